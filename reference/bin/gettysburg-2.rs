@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    labcheck::reference_main("gettysburg-2")
+}

@@ -1,0 +1,33 @@
+//! labcheck grades random, interactive first-year programs as the students wrote them.
+//!
+//! The interface is the command line; this library only serves the package's binaries.
+
+mod assignment;
+mod build;
+mod cache;
+mod cli;
+mod files;
+mod grader;
+mod judge;
+mod language;
+mod limits;
+#[path = "../reference/lib.rs"]
+mod reference;
+mod report;
+mod run;
+mod submission;
+mod text;
+
+use std::process::ExitCode;
+
+/// The `labcheck` command.
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    cli::main()
+}
+
+/// The reference binary named `id`.
+#[doc(hidden)]
+pub fn reference_main(id: &str) -> ExitCode {
+    reference::main(id)
+}

@@ -1,0 +1,35 @@
+//! Runs a program on a terminal, steered and confined.
+
+mod transcript;
+
+pub use transcript::{Ending, Limit, Plan, Reply, Subject, Transcript, Turn, Typist};
+
+use serde::{Deserialize, Serialize};
+
+/// Which guards this kernel lets labcheck apply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Confinement {
+    /// The Landlock ABI in force, or 0.
+    pub landlock: u32,
+    pub seccomp: bool,
+    /// Reads are seen by seccomp notification, rather than by watching `/proc`.
+    pub notification: bool,
+}
+
+impl Confinement {
+    pub fn is_complete(self) -> bool {
+        self.landlock >= 3 && self.seccomp
+    }
+}
+
+impl std::fmt::Display for Confinement {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.landlock {
+            0 => write!(f, "no Landlock (files are not confined), ")?,
+            abi @ 1..3 => write!(f, "Landlock ABI {abi} (3 is needed to confine files fully), ")?,
+            abi => write!(f, "Landlock ABI {abi}, ")?,
+        }
+        let seccomp = if self.seccomp { "seccomp" } else { "no seccomp (the network is open)" };
+        write!(f, "{seccomp}, resource limits")
+    }
+}

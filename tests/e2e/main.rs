@@ -1,0 +1,5 @@
+//! The real binaries, end to end.
+
+#![cfg(target_os = "linux")]
+
+mod support;

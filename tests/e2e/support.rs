@@ -1,0 +1,51 @@
+//! What every end-to-end test starts from.
+
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use serde_json::Value;
+
+pub const LABCHECK: &str = env!("CARGO_BIN_EXE_labcheck");
+
+/// One cache for all tests, so that headers and the Java runtime are prepared once.
+pub fn shared_cache() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
+}
+
+pub fn labcheck() -> Command {
+    let mut command = Command::new(LABCHECK);
+    command.env("LABCHECK_CACHE", shared_cache()).env("TZ", "UTC");
+    command
+}
+
+/// A path in the repository.
+pub fn repo(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn write(folder: &Path, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+    let path = folder.join(name);
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(&path, content).unwrap();
+    path
+}
+
+/// The JSON report of `check`.
+pub fn report(assignment: impl AsRef<Path>, submission: impl AsRef<Path>) -> Value {
+    let mut command = labcheck();
+    command.arg("check").arg(assignment.as_ref()).arg(submission.as_ref());
+    let output = command.args(["--format", "json"]).output().unwrap();
+    serde_json::from_slice(&output.stdout)
+        .unwrap_or_else(|_| panic!("no report: {}", String::from_utf8_lossy(&output.stderr)))
+}
+
+pub fn requirement<'a>(report: &'a Value, id: &str) -> &'a Value {
+    let all = report["requirements"].as_array().unwrap();
+    all.iter().find(|row| row["id"] == id).unwrap_or_else(|| panic!("no `{id}` in {report:#}"))
+}
+
+/// The ids of the requirements that have `status`.
+pub fn with_status<'a>(report: &'a Value, status: &str) -> Vec<&'a str> {
+    let all = report["requirements"].as_array().unwrap().iter();
+    all.filter(|row| row["status"] == status).map(|row| row["id"].as_str().unwrap()).collect()
+}
