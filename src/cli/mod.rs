@@ -1,5 +1,7 @@
 //! The command line: one file a command. Errors become exit codes here.
 
+mod check;
+
 use std::io;
 use std::process::ExitCode;
 
@@ -19,7 +21,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     // Students
-
+    /// Check a program against an assignment
+    Check(check::Args),
     // Instructors
 
     // Authors
@@ -37,7 +40,7 @@ enum Outcome {
 fn dispatch(command: Command) -> Result<Outcome> {
     match command {
         // Students
-
+        Command::Check(args) => check::run(args),
         // Instructors
 
         // Authors

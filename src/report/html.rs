@@ -1,0 +1,160 @@
+//! One page that needs no other file and no script.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, Value, context};
+use similar::{Algorithm, DiffTag};
+
+use super::wording::{self, Row};
+use super::{Request, highlight};
+use crate::judge::{Report, ShownRun, Verdict};
+use crate::language::Source;
+use crate::text::{shell_word, visible};
+
+pub const STYLE: &str = include_str!("templates/style.css");
+
+/// What a page shows beyond the report.
+#[derive(Default)]
+pub struct Extras<'a> {
+    /// Whose page it is.
+    pub heading: Option<String>,
+    pub remarks: Vec<String>,
+    pub sources: &'a [Source],
+}
+
+/// Escapes every value and makes its control characters visible. It has the filter `points`, and
+/// `base.html` with the blocks `title`, `head` and `body`.
+pub fn environment() -> Environment<'static> {
+    let mut pages = Environment::new();
+    let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+    pages.set_syntax(syntax.expect("the default delimiters are valid"));
+    pages.set_auto_escape_callback(|_| AutoEscape::Html);
+    pages.set_formatter(|out, state, value| match value.as_str() {
+        Some(text) if !value.is_safe() => {
+            minijinja::escape_formatter(out, state, &visible(text).into())
+        }
+        _ if value.is_none() => Ok(()),
+        _ => minijinja::escape_formatter(out, state, value),
+    });
+    pages.add_filter("points", wording::points);
+    pages.add_global("style", Value::from_safe_string(STYLE.to_owned()));
+    pages.add_template("base.html", include_str!("templates/base.html")).expect("it is tested");
+    pages
+}
+
+/// A student's page, for someone who did not run the check themselves.
+pub fn page(report: &Report, extras: &Extras) -> Result<String> {
+    let submission = match report.files.as_slice() {
+        [file] => shell_word(file),
+        _ => "YOUR-FOLDER".to_owned(),
+    };
+    let command = format!("labcheck check {} {submission}", shell_word(&report.assignment));
+    answer(report, extras, Request { command: Some(&command), ..Request::default() }, None)
+}
+
+/// The page that answers `request`. `back` is the address of the form that it came from.
+pub fn answer(
+    report: &Report,
+    extras: &Extras,
+    request: Request,
+    back: Option<&str>,
+) -> Result<String> {
+    static PAGES: LazyLock<Environment> = LazyLock::new(|| {
+        let mut pages = environment();
+        let template = include_str!("templates/report.html");
+        pages.add_template("report.html", template).expect("it is tested");
+        pages
+    });
+    let requirements = report.requirements.iter().map(|verdict| {
+        context! {
+            verdict => Serde(verdict),
+            share => wording::share(verdict),
+            standing => wording::standing(verdict),
+        }
+    });
+    let sources = extras.sources.iter().map(|source| {
+        let lines = highlight::lines(source).into_iter().map(Value::from_safe_string);
+        context! { name => &source.name, lines => Value::from_iter(lines) }
+    });
+    let findings = wording::findings(report).map(|verdict| finding(report, verdict, request));
+    Ok(PAGES.get_template("report.html")?.render(context! {
+        title => &report.title,
+        heading => extras.heading.as_deref(),
+        remarks => Serde(&extras.remarks),
+        files => Serde(&report.files),
+        score => wording::score(report),
+        earned => report.score,
+        lost => wording::lost_points(report),
+        open => report.open_points,
+        requirements => Value::from_iter(requirements),
+        findings => Value::from_iter(findings),
+        warnings => Serde(&report.warnings),
+        runs => Value::from_iter(report.runs.iter().map(|run| comparison(report, run, request))),
+        sources => Value::from_iter(sources),
+        toolchain => &report.toolchain,
+        back,
+    })? + "\n")
+}
+
+fn finding(report: &Report, verdict: &Verdict, request: Request) -> Value {
+    let run = wording::run_of(report, verdict).map(|run| {
+        context! {
+            name => &run.name,
+            index => report.runs.iter().position(|other| other.name == run.name),
+            facts => Serde(wording::circumstances(run)),
+            excerpt => Serde(wording::excerpt(run, verdict.line)),
+            // A self-check has no hidden case to repeat.
+            command => request.command_for(&run.name).filter(|_| !run.hidden),
+        }
+    });
+    let message = &verdict.message;
+    let (sentence, laid_out) = message.split_once('\n').unwrap_or((message, ""));
+    context! {
+        verdict => Serde(verdict),
+        share => wording::share(verdict),
+        sentence,
+        laid_out => laid_out.trim_matches('\n'),
+        run,
+    }
+}
+
+fn comparison(report: &Report, run: &ShownRun, request: Request) -> Value {
+    let own = wording::rows(&run.screen, &wording::places(report, run));
+    let reference = wording::rows(&run.reference, &[]);
+    let (own, reference) = in_step(&own, &reference);
+    let first_finding = wording::findings(report).find_map(|verdict| verdict.case.as_deref());
+    context! {
+        name => &run.name,
+        hidden => run.hidden,
+        unfolded => request.case.or(first_finding) == Some(&run.name),
+        facts => Serde(wording::circumstances(run)),
+        own => Serde(own),
+        reference => Serde(reference),
+        has_reference => !run.reference.is_empty(),
+    }
+}
+
+type Blocks<'a> = Vec<&'a [Row<'a>]>;
+
+/// Cuts two screens into as many blocks each, so that the same typed line ends both blocks of a pair.
+fn in_step<'a>(left: &'a [Row<'a>], right: &'a [Row<'a>]) -> (Blocks<'a>, Blocks<'a>) {
+    let typed = |rows: &'a [Row<'a>]| -> (Vec<usize>, Vec<&str>) {
+        rows.iter().enumerate().filter_map(|(at, row)| Some((at + 1, row.typed?))).unzip()
+    };
+    let ((left_ends, left_typed), (right_ends, right_typed)) = (typed(left), typed(right));
+    let ends = similar::capture_diff_slices(Algorithm::Myers, &left_typed, &right_typed)
+        .into_iter()
+        .filter(|op| op.tag() == DiffTag::Equal)
+        .flat_map(|op| op.old_range().zip(op.new_range()))
+        .map(|(l, r)| (left_ends[l], right_ends[r]))
+        .chain([(left.len(), right.len())]);
+    let mut start = (0, 0);
+    ends.map(|end| {
+        let start = std::mem::replace(&mut start, end);
+        (&left[start.0..end.0], &right[start.1..end.1])
+    })
+    .unzip()
+}

@@ -1,0 +1,139 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::language::{Language, Source};
+
+const REQUEST: Request =
+    Request { command: Some("labcheck check sums a.cpp"), case: None, width: None };
+
+/// One verdict of each kind, with `printed` wherever a student's text can appear.
+fn example(printed: &str, hidden: bool) -> Report {
+    let verdict = |id: &str, status: &str, points: f64, message: &str| {
+        json!({
+            "id": id, "status": status, "points": points, "max_points": 2, "message": message,
+            "rule": format!("The rule about {id}, which is long enough to need a second line on a terminal."),
+            "open": status == "review" || status == "manual",
+        })
+    };
+    let mut wrong = verdict("total", "fail", 0.5, &format!("The total {printed} is wrong."));
+    wrong["expected"] = "7".into();
+    wrong["appeared"] = printed.into();
+    wrong["notes"] = json!([format!("It printed {printed}.")]);
+    wrong["case"] = "two numbers".into();
+    wrong["line"] = 40.into();
+    let mut report: Report = serde_json::from_value(json!({
+        "version": 1, "assignment": "sums", "title": "Sums", "score": 0, "max_score": 0,
+        "open_points": 0, "final": false, "warnings": ["a.cpp:3: ‘sum’ is used uninitialized"],
+        "files": ["a.cpp"], "toolchain": "g++ 12",
+        "sandbox": {"landlock": 3, "seccomp": true, "notification": true},
+        "requirements": [
+            verdict("builds", "pass", 2.0, ""),
+            wrong,
+            verdict("mean", "review", 0.0, "No mean was recognised."),
+            verdict("largest", "skipped", 0.0, "There was no total to compare."),
+            verdict("style", "manual", 0.0, ""),
+        ],
+        "runs": [{
+            "name": "two numbers", "hidden": hidden, "args": [], "typed": ["3", "4", ""],
+            "draws": ["1/2"], "took_draws": true, "ending": "It ended by itself.",
+            "screen": [
+                {"number": 1, "output": "First: ", "typed": "3"},
+                {"number": 2, "output": "Second: ", "typed": "4"},
+                {"number": 40, "output": format!("Total: {printed}")},
+                {"number": 41, "output": "Press Enter", "typed": ""},
+            ],
+            "reference": [
+                {"number": 1, "output": "A? ", "typed": "3"},
+                {"number": 2, "output": "B? ", "typed": "4"},
+                {"number": 3, "output": "7"},
+            ],
+        }],
+    }))
+    .unwrap();
+    report.total();
+    report
+}
+
+fn plain(report: &Report, request: Request) -> String {
+    anstream::adapter::strip_str(&text::report(report, request)).to_string()
+}
+
+#[test]
+fn text_explains_each_finding() {
+    let request = Request { width: Some(80), ..REQUEST };
+    insta::assert_snapshot!(plain(&example("34\x07", false), request));
+}
+
+#[test]
+fn text_shows_the_run_that_was_asked_for() {
+    let request = Request { case: Some("two numbers"), ..REQUEST };
+    insta::assert_snapshot!(plain(&example("34", false), request));
+}
+
+#[test]
+fn gradescope_gives_open_points_no_score() {
+    let results = gradescope::results(&example("34", false)).unwrap();
+    let results: Value = serde_json::from_str(&results).unwrap();
+    let scores: Vec<_> = (0..5).map(|n| results["tests"][n]["score"].as_f64()).collect();
+    assert_eq!(scores, [Some(2.0), Some(0.5), None, Some(0.0), None]);
+    assert_eq!(results["score"], 2.5);
+}
+
+#[test]
+fn gradescope_shows_nothing_from_a_hidden_run() {
+    let [open, hidden] = [false, true].map(|h| gradescope::results(&example("9182", h)).unwrap());
+    for evidence in ["9182", "two numbers", "«3»", "Expected"] {
+        assert!(open.contains(evidence) && !hidden.contains(evidence), "{evidence}");
+    }
+}
+
+#[test]
+fn junit_counts_only_failures_as_failures() {
+    let xml = render(Format::Junit, &example("<34>", false), REQUEST).unwrap();
+    assert_eq!((xml.matches("<failure").count(), xml.matches("<skipped").count()), (1, 3));
+    assert!(xml.contains("The total &lt;34&gt; is wrong."), "{xml}");
+}
+
+#[test]
+fn a_page_shows_both_screens_and_the_source() {
+    let text = "/* a\nb */ int x = 1; // <i>\n".to_owned();
+    let sources = [Source { name: "a.cpp".into(), language: Language::Cpp, text }];
+    let extras = html::Extras { heading: Some("A & B".into()), remarks: vec![], sources: &sources };
+    let page = html::page(&example("34", false), &extras).unwrap();
+    for part in [
+        "<h1>A &amp; B</h1>",
+        "Second: <kbd>4</kbd>",
+        "B? <kbd>4</kbd>",
+        "href=\"#run-0-40\"",
+        "id=\"run-0-40\"",
+        "<span class=\"n\">2</span><span><span class=\"comment\">b *&#x2f;</span> <span class=\"type\">int",
+    ] {
+        assert!(page.contains(part), "no {part} in {page}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+    })]
+
+    #[test]
+    fn a_students_text_stays_text(bytes: Vec<u8>) {
+        let text = format!("<script>\x1b[2J\u{9b}{}", crate::text::utf8_or_windows(&bytes));
+        let report = example(&text, false);
+        let sources = [Language::Cpp, Language::Java, Language::Python]
+            .map(|language| Source { name: text.clone(), language, text: text.clone() });
+        let extras =
+            html::Extras { heading: Some(text.clone()), remarks: vec![text], sources: &sources };
+        let page = html::page(&report, &extras).unwrap();
+        prop_assert!(!page.contains("<script"));
+        prop_assert!(!text::report(&report, REQUEST).contains("\x1b[2J"));
+        let others = [Format::Json, Format::Junit, Format::Gradescope]
+            .map(|format| render(format, &report, REQUEST).unwrap());
+        for document in others.into_iter().chain([page, plain(&report, REQUEST)]) {
+            prop_assert!(!document.contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
+        }
+    }
+}
