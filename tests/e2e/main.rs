@@ -2,4 +2,5 @@
 
 #![cfg(target_os = "linux")]
 
+mod browser;
 mod support;
