@@ -2,6 +2,7 @@
 
 mod console;
 mod dice;
+mod mastermind;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -14,7 +15,7 @@ pub use dice::{Dice, Draw};
 /// A whole run of one reference, given the program's own arguments.
 type Game = fn(&[String], &mut Console<'_>, &mut Dice) -> Result<(), Stop>;
 
-const GAMES: &[(&str, Game)] = &[];
+const GAMES: &[(&str, Game)] = &[("mastermind", mastermind::play)];
 
 pub fn exists(id: &str) -> bool {
     GAMES.iter().any(|(known, _)| *known == id)
