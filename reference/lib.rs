@@ -2,6 +2,7 @@
 
 mod console;
 mod dice;
+mod gettysburg;
 mod mastermind;
 
 use std::io::{self, Write};
@@ -15,7 +16,14 @@ pub use dice::{Dice, Draw};
 /// A whole run of one reference, given the program's own arguments.
 type Game = fn(&[String], &mut Console<'_>, &mut Dice) -> Result<(), Stop>;
 
-const GAMES: &[(&str, Game)] = &[("mastermind", mastermind::play)];
+const GAMES: &[(&str, Game)] = &[
+    ("gettysburg-1", gettysburg::part1),
+    ("gettysburg-2", gettysburg::part2),
+    ("gettysburg-3", gettysburg::part3),
+    ("gettysburg-4", gettysburg::part4),
+    ("gettysburg-5", gettysburg::part5),
+    ("mastermind", mastermind::play),
+];
 
 pub fn exists(id: &str) -> bool {
     GAMES.iter().any(|(known, _)| *known == id)
