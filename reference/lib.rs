@@ -4,6 +4,7 @@ mod console;
 mod dice;
 mod gettysburg;
 mod mastermind;
+mod mercenary;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -23,6 +24,7 @@ const GAMES: &[(&str, Game)] = &[
     ("gettysburg-4", gettysburg::part4),
     ("gettysburg-5", gettysburg::part5),
     ("mastermind", mastermind::play),
+    ("mercenary-7", mercenary::play),
 ];
 
 pub fn exists(id: &str) -> bool {
