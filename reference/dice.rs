@@ -27,6 +27,11 @@ impl Draw {
         f64::from(self.k) / f64::from(self.n)
     }
 
+    /// K and N.
+    pub fn parts(self) -> (u32, u32) {
+        (self.k, self.n)
+    }
+
     /// Which of `sides` equal parts of the interval the point lies in.
     pub fn below(self, sides: u32) -> u32 {
         (u64::from(self.k) * u64::from(sides) / u64::from(self.n)) as u32

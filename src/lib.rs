@@ -3,6 +3,7 @@
 //! The interface is the command line; this library only serves the package's binaries.
 
 mod assignment;
+mod author;
 mod build;
 mod cache;
 mod cli;

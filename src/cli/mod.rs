@@ -1,6 +1,11 @@
 //! The command line: one file a command. Errors become exit codes here.
 
 mod check;
+mod list;
+mod output;
+mod reference;
+mod show;
+mod snapshot;
 
 use std::io;
 use std::process::ExitCode;
@@ -21,12 +26,19 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     // Students
+    /// List the built-in assignments
+    List,
+    /// Show an assignment's rubric, its cases and a sample run
+    Show(show::Args),
+    /// Play an assignment's reference solution
+    Reference(reference::Args),
     /// Check a program against an assignment
     Check(check::Args),
     // Instructors
 
     // Authors
-
+    /// Run the reference on every case, and show how the snapshots would change
+    Snapshot(snapshot::Args),
     // Set-up
 }
 
@@ -35,16 +47,21 @@ enum Command {
 enum Outcome {
     Done,
     SomethingFailed,
+    /// It could not do its job after all, and has said why.
+    CouldNot,
 }
 
 fn dispatch(command: Command) -> Result<Outcome> {
     match command {
         // Students
+        Command::List => list::run(),
+        Command::Show(args) => show::run(args),
+        Command::Reference(args) => reference::run(args),
         Command::Check(args) => check::run(args),
         // Instructors
 
         // Authors
-
+        Command::Snapshot(args) => snapshot::run(args),
         // Set-up
     }
 }
@@ -53,6 +70,7 @@ pub fn main() -> ExitCode {
     match dispatch(Cli::parse().command) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::SomethingFailed) => ExitCode::from(1),
+        Ok(Outcome::CouldNot) => ExitCode::from(2),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", crate::text::visible(&format!("{error:#}")));

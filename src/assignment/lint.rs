@@ -1,0 +1,156 @@
+//! Mistakes in a manifest that its types cannot rule out.
+
+use super::manifest::{Case, Check, Manifest, Reference, Requirement, is_plain_name};
+use super::mistake::suggestion;
+use crate::files::stays_inside;
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Key(&'static str),
+    Item(usize),
+}
+
+pub struct Problem {
+    /// The way from the top of the manifest to the value at fault.
+    pub path: Vec<Step>,
+    pub text: String,
+    pub help: String,
+}
+
+impl Problem {
+    fn within(mut self, list: &'static str, index: usize) -> Self {
+        self.path.splice(..0, [Step::Key(list), Step::Item(index)]);
+        self
+    }
+}
+
+type Linted = Result<(), Problem>;
+
+fn problem(key: &'static str, text: impl Into<String>, help: impl Into<String>) -> Linted {
+    Err(Problem { path: vec![Step::Key(key)], text: text.into(), help: help.into() })
+}
+
+pub fn check(manifest: &Manifest, scripts: &[&str]) -> Linted {
+    name("id", &manifest.id, [])?;
+    if let Some(script) = manifest.script.as_deref().filter(|script| !scripts.contains(script)) {
+        let help = suggestion(script, scripts.iter().copied());
+        return problem("script", format!("the folder has no script `{script}`"), help);
+    }
+    match &manifest.reference {
+        Some(Reference::Source(path)) if !stays_inside(path) => {
+            let help = "copy the solution into the assignment's folder, and name it from there";
+            return problem("reference", "the reference is outside the assignment", help);
+        }
+        Some(Reference::Builtin(id)) if !crate::reference::exists(id) => {
+            let help = "take an id from `labcheck list`, or name your own file with `source`";
+            return problem("reference", format!("there is no built-in reference `{id}`"), help);
+        }
+        _ => {}
+    }
+    limits(manifest)?;
+    if manifest.requirements.is_empty() {
+        let help = "add a [[requirement]] with an id, a rule, points and a check";
+        return problem("requirement", "the rubric is empty", help);
+    }
+    for (index, item) in manifest.requirements.iter().enumerate() {
+        let earlier = manifest.requirements[..index].iter().map(|other| other.id.as_str());
+        name("id", &item.id, earlier)
+            .and_then(|()| requirement(item, manifest))
+            .map_err(|problem| problem.within("requirement", index))?;
+    }
+    for (index, item) in manifest.cases.iter().enumerate() {
+        let earlier = manifest.cases[..index].iter().map(|other| other.name.as_str());
+        name("name", &item.name, earlier)
+            .and_then(|()| case(item))
+            .map_err(|problem| problem.within("case", index))?;
+    }
+    Ok(())
+}
+
+fn name<'a>(key: &'static str, name: &str, earlier: impl IntoIterator<Item = &'a str>) -> Linted {
+    if !is_plain_name(name) {
+        let help = "use letters, digits, `-` and `_`, and begin with a letter or a digit";
+        return problem(key, format!("`{name}` cannot be the {key}"), help);
+    }
+    if earlier.into_iter().any(|other| other.eq_ignore_ascii_case(name)) {
+        return problem(key, format!("`{name}` is used twice"), "rename one of them");
+    }
+    Ok(())
+}
+
+fn limits(manifest: &Manifest) -> Linted {
+    let values = serde_json::to_value(&manifest.limits).unwrap_or_default();
+    match values.as_object().into_iter().flatten().find(|(_, value)| **value == 0) {
+        Some((key, _)) => {
+            problem("limits", format!("`{key}` is 0"), "raise it, or leave it out for the default")
+        }
+        None => Ok(()),
+    }
+}
+
+fn requirement(item: &Requirement, manifest: &Manifest) -> Linted {
+    use Check::{Files, Numbers, Script, Source, SourceScript, Table, Transcript, Words};
+    let check = item.check;
+    if !(0.0..=1e6).contains(&item.points) {
+        return problem("points", "these points are out of range", "give 0 to 1000000");
+    }
+    if item.tolerance.is_some_and(|tolerance| !(0.0..f64::INFINITY).contains(&tolerance)) {
+        return problem("tolerance", "this is no tolerance", "give 0 or more, such as 0.01");
+    }
+    let options = [
+        ("cases", !item.cases.is_empty(), check.compares()),
+        ("symbols", item.symbols, matches!(check, Transcript | Files)),
+        ("words", !item.words.is_empty(), check == Words),
+        ("lines_with", item.lines_with.is_some(), matches!(check, Words | Numbers | Table)),
+        ("tolerance", item.tolerance.is_some(), matches!(check, Numbers | Table)),
+        ("query", !item.query.is_empty(), check == Source),
+        ("at_least", item.at_least.is_some(), check == Source),
+        ("at_most", item.at_most.is_some(), check == Source),
+    ];
+    if let Some((key, ..)) = options.into_iter().find(|(_, given, fits)| *given && !fits) {
+        return problem(
+            key,
+            format!("this check takes no `{key}`"),
+            "remove it, or change `check`",
+        );
+    }
+    let cases = || manifest.cases.iter().map(|case| case.name.as_str());
+    if let Some(name) = item.cases.iter().find(|name| !cases().any(|case| case == *name)) {
+        return problem("cases", format!("there is no case `{name}`"), suggestion(name, cases()));
+    }
+    if matches!(check, Script | SourceScript) && manifest.script.is_none() {
+        let help = "name a Lua file near the top of the manifest: script = \"rules.lua\"";
+        return problem("check", "this check needs a script", help);
+    }
+    if check == Source && item.query.is_empty() {
+        let help = "add a line such as: query.python = \"(for_statement) @loop\"";
+        return problem("check", "this check needs a query", help);
+    }
+    if item.at_least.zip(item.at_most).is_some_and(|(least, most)| least > most) {
+        return problem("at_most", "no program can meet both bounds", "lower `at_least`");
+    }
+    for (language, query) in &item.query {
+        if let Err(why) = super::query::compiled(*language, query) {
+            return problem("query", format!("the {language} query is wrong"), why.to_string());
+        }
+    }
+    Ok(())
+}
+
+fn case(item: &Case) -> Linted {
+    if item.input.iter().any(|line| line.contains(['\n', '\r'])) {
+        return problem("input", "a typed line holds a line break", "give each line its own item");
+    }
+    if item.args.iter().any(|arg| arg.contains('\0')) {
+        return problem("args", "an argument holds a null character", "remove it");
+    }
+    let laid_out = item.files.keys().map(|name| ("files", name));
+    let mut names = laid_out.chain(item.output_files.iter().map(|name| ("output_files", name)));
+    match names.find(|(_, name)| !stays_inside(name)) {
+        Some((key, name)) => {
+            let text = format!("`{name}` is outside the program's folder");
+            problem(key, text, "use a plain name, such as data.txt")
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,11 @@
+//! An author's work on an assignment: its reference, snapshots and samples.
+
+pub mod handout;
+pub mod reference;
+pub mod samples;
+pub mod snapshots;
+
+/// "1 case", "2 cases".
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

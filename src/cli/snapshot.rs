@@ -1,0 +1,23 @@
+use anyhow::Result;
+
+use super::Outcome;
+use crate::assignment::Assignment;
+use crate::author::snapshots;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An assignment's folder, or a built-in id
+    assignment: String,
+    /// Exit with 1 if any snapshot would change
+    #[arg(long, conflicts_with = "accept")]
+    check: bool,
+    /// Write the new snapshots, which changes the grading
+    #[arg(long)]
+    accept: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let assignment = Assignment::load(&args.assignment)?;
+    let fresh = snapshots::run(&assignment, args.accept, &mut super::output::Output)?;
+    Ok(if args.check && !fresh { Outcome::SomethingFailed } else { Outcome::Done })
+}

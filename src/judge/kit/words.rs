@@ -1,0 +1,64 @@
+//! Words, with case and punctuation set aside.
+
+use std::ops::Range;
+
+use mlua::{Lua, Table};
+
+use super::numbers::whole_end;
+use super::{MOST_ITEMS, Places, Text};
+
+const APOSTROPHES: [char; 4] = ['\'', '’', '‘', '`'];
+
+pub struct Word {
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+/// Each run of letters or of digits, in lower case.
+pub fn words(text: &str) -> impl Iterator<Item = Word> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = at + text[at..].find(|c: char| c.is_alphabetic() || c.is_ascii_digit())?;
+        at = match text.as_bytes()[start].is_ascii_digit() {
+            true => whole_end(text.as_bytes(), start),
+            false => letters_end(text, start),
+        };
+        let mut word = text[start..at].to_lowercase();
+        word.retain(|c| c != ',' && !APOSTROPHES.contains(&c));
+        Some(Word { text: word, span: start..at })
+    })
+}
+
+fn letters_end(text: &str, mut at: usize) -> usize {
+    loop {
+        at += text[at..].find(|c: char| !c.is_alphabetic()).unwrap_or(text.len() - at);
+        match text[at..].strip_prefix(APOSTROPHES) {
+            Some(rest) if rest.starts_with(char::is_alphabetic) => at = text.len() - rest.len(),
+            _ => return at,
+        }
+    }
+}
+
+pub fn register(lua: &Lua, lab: &Table) -> mlua::Result<()> {
+    let list = |lua: &Lua, text: Text| {
+        let mut places = Places::new(&text);
+        let list = lua.create_table()?;
+        for word in words(&text).take(MOST_ITEMS) {
+            list.raw_push(places.table(lua, &word.span, &word.text)?)?;
+        }
+        Ok(list)
+    };
+    lab.set("words", lua.create_function(list)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn punctuation_and_case_are_set_aside() {
+        let found: Vec<_> =
+            words("Crow’s 'NEST' – 4,000men; 2,1900 Été-x2").map(|w| w.text).collect();
+        assert_eq!(found, ["crows", "nest", "4000", "men", "2", "1900", "été", "x", "2"]);
+    }
+}

@@ -1,0 +1,150 @@
+//! The Lua engine. docs/scripts.md describes what a script sees.
+
+mod errors;
+mod nodes;
+mod runs;
+mod verdicts;
+
+use std::cell::{Cell, RefCell};
+
+use anyhow::Result;
+use mlua::chunk::ChunkMode;
+use mlua::{
+    Function, HookTriggers, Lua, LuaOptions, LuaSerdeExt, Scope, StdLib, Table, Value, Variadic,
+    VmState,
+};
+
+use super::book::Book;
+use super::kit::{self, Text};
+use super::session::Session;
+use super::syntax::Handle;
+use crate::assignment::{Assignment, Check, suggestion};
+
+const MEMORY_MB: usize = 96;
+const OPERATIONS: u32 = if cfg!(test) { 20_000_000 } else { 1_000_000_000 };
+const OPERATIONS_A_TICK: u32 = 100_000;
+
+/// What a script works on.
+struct Stage<'a, 's> {
+    assignment: &'a Assignment,
+    book: RefCell<&'a mut Book>,
+    session: RefCell<Option<&'a mut Session<'s>>>,
+    /// A failure of labcheck's own, kept apart from the script's errors as it passes through them.
+    failure: RefCell<Option<anyhow::Error>>,
+}
+
+/// Calls `judge_source` if there is source, and `judge_runs` if there is a program.
+pub fn judge(
+    assignment: &Assignment,
+    roots: Vec<Handle>,
+    session: Option<&mut Session<'_>>,
+    book: &mut Book,
+) -> Result<()> {
+    let Some(script) = &assignment.manifest.script else { return Ok(()) };
+    let calls = [
+        ("judge_source", Check::SourceScript, !roots.is_empty()),
+        ("judge_runs", Check::Script, session.is_some()),
+    ];
+    let stage = Stage {
+        assignment,
+        book: RefCell::new(book),
+        session: RefCell::new(session),
+        failure: RefCell::default(),
+    };
+    let lua = confined()?;
+    let judged = lua.scope(|scope| {
+        furnish(&lua, scope, &stage, roots)?;
+        load(&lua, assignment, script)?;
+        for (name, check, _) in calls.into_iter().filter(|(.., possible)| *possible) {
+            match lua.globals().get::<Option<Function>>(name)? {
+                Some(function) => function.call::<()>(())?,
+                None if stage.book.borrow().ids(|other| other == check).is_empty() => {}
+                None => return Err(mlua::Error::runtime(format!("it defines no function {name}"))),
+            }
+        }
+        Ok(())
+    });
+    if let Some(failure) = stage.failure.take() {
+        return Err(failure);
+    }
+    let flooded = stage.session.borrow().as_ref().is_some_and(|s| s.flooded && s.fault.is_some());
+    match judged {
+        // The flood is the student's fault, and `finishes` says so.
+        Err(error) if flooded && errors::is_limit(&error) => Ok(()),
+        judged => judged.map_err(|error| errors::explain(assignment, script, &error)),
+    }
+}
+
+fn confined() -> mlua::Result<Lua> {
+    let libraries = StdLib::STRING | StdLib::TABLE | StdLib::MATH | StdLib::UTF8;
+    let lua = Lua::new_with(libraries, LuaOptions::default())?;
+    lua.set_memory_limit(MEMORY_MB << 20)?;
+    let ticks = Cell::new(0);
+    lua.set_hook(HookTriggers::new().every_nth_instruction(OPERATIONS_A_TICK), move |_, _| {
+        ticks.set(ticks.get() + 1);
+        match ticks.get() > OPERATIONS / OPERATIONS_A_TICK {
+            true => Err(mlua::Error::runtime(errors::TOO_MANY_OPERATIONS)),
+            false => Ok(VmState::Continue),
+        }
+    })?;
+    Ok(lua)
+}
+
+/// Sets the globals `lab`, `require` and `print`.
+fn furnish<'scope>(
+    lua: &Lua,
+    scope: &'scope Scope<'scope, '_>,
+    stage: &'scope Stage<'_, '_>,
+    roots: Vec<Handle>,
+) -> mlua::Result<()> {
+    let run_metatable: Table =
+        lua.load(include_str!("prelude.lua")).set_name("=labcheck").eval()?;
+    let lab = lua.create_table()?;
+    lab.set("settings", lua.to_value(&stage.assignment.manifest.settings)?)?;
+    kit::register(lua, &lab)?;
+    nodes::register(lua, &lab, roots)?;
+    runs::register(lua, scope, &lab, stage, run_metatable)?;
+    verdicts::register(scope, &lab, stage)?;
+    lab.set_metatable(Some(lua.create_table_from([("__index", lua.create_function(unknown)?)])?))?;
+
+    let loaded = lua.create_table()?;
+    let require = move |lua: &Lua, Text(name)| {
+        if !loaded.contains_key(name.as_str())? {
+            // Marked first, so that two files which require each other do not recurse.
+            loaded.set(name.as_str(), true)?;
+            match load(lua, stage.assignment, &format!("{name}.lua"))? {
+                Value::Nil => {}
+                module => loaded.set(name.as_str(), module)?,
+            }
+        }
+        loaded.get::<Value>(name)
+    };
+    let print = |_: &Lua, values: Variadic<Value>| {
+        let texts: mlua::Result<Vec<_>> = values.iter().map(Value::to_string).collect();
+        eprintln!("{}", crate::text::visible(&texts?.join("\t")));
+        Ok(())
+    };
+    lua.globals().set("require", scope.create_function(require)?)?;
+    lua.globals().set("print", lua.create_function(print)?)?;
+    lua.globals().set("lab", lab)
+}
+
+/// A slip in a name of the API is an error at once, rather than a `nil` that travels.
+fn unknown(_: &Lua, (lab, Text(name)): (Table, Text)) -> mlua::Result<()> {
+    if name == "language" {
+        return Ok(());
+    }
+    let mut known: Vec<String> =
+        lab.pairs::<String, Value>().flatten().map(|(key, _)| key).collect();
+    known.sort();
+    let help = suggestion(&name, known.iter().map(String::as_str));
+    Err(errors::with_help(&format!("there is no `lab.{name}`"), &help))
+}
+
+fn load(lua: &Lua, assignment: &Assignment, name: &str) -> mlua::Result<Value> {
+    let Some(script) = assignment.scripts.get(name) else {
+        let help = suggestion(name, assignment.scripts.keys().map(String::as_str));
+        return Err(errors::with_help(&format!("the assignment has no `{name}`"), &help));
+    };
+    lua.load(&script.text).set_name(format!("@{name}")).set_mode(ChunkMode::Text).call(())
+}
