@@ -6,6 +6,7 @@ mod assignment;
 mod author;
 mod build;
 mod cache;
+mod class;
 mod cli;
 mod files;
 mod grader;

@@ -1,7 +1,9 @@
 //! The command line: one file a command. Errors become exit codes here.
 
 mod check;
+mod grade;
 mod list;
+mod merge;
 mod output;
 mod reference;
 mod show;
@@ -35,7 +37,10 @@ enum Command {
     /// Check a program against an assignment
     Check(check::Args),
     // Instructors
-
+    /// Grade a class, from the LMS's download to the file that its gradebook imports
+    Grade(grade::Args),
+    /// Join the parts of a class that `grade --shard` graded
+    Merge(merge::Args),
     // Authors
     /// Run the reference on every case, and show how the snapshots would change
     Snapshot(snapshot::Args),
@@ -59,7 +64,8 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Reference(args) => reference::run(args),
         Command::Check(args) => check::run(args),
         // Instructors
-
+        Command::Grade(args) => grade::run(args),
+        Command::Merge(args) => merge::run(args),
         // Authors
         Command::Snapshot(args) => snapshot::run(args),
         // Set-up

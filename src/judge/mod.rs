@@ -19,7 +19,7 @@ pub use ending::explanation;
 pub use screen::{clip, lines as screen_lines, plain};
 pub use session::Order;
 pub use typist::Lines;
-pub use verdict::{Report, ScreenLine, ShownRun, Status, Verdict, hundredths};
+pub use verdict::{REPORT_VERSION, Report, ScreenLine, ShownRun, Status, Verdict, hundredths};
 
 use self::book::{Book, Finding};
 use self::session::{Record, Session};
@@ -110,7 +110,7 @@ pub fn judge(
         }
     }
     let mut report = Report {
-        version: verdict::REPORT_VERSION,
+        version: REPORT_VERSION,
         assignment: assignment.manifest.id.clone(),
         title: assignment.manifest.title.clone(),
         score: 0.0,

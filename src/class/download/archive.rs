@@ -1,0 +1,154 @@
+//! A zip or a folder as a list of names. Bytes are read only when they are asked for.
+
+use std::fs::{self, File};
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result, ensure};
+use unicode_normalization::UnicodeNormalization;
+use walkdir::WalkDir;
+use zip::ZipArchive;
+
+use crate::{files, text};
+
+const MOST_ENTRIES: usize = 200_000;
+
+#[derive(Clone)]
+pub struct Entry {
+    /// With `/` between folders, and after the name of a folder.
+    pub name: String,
+    pub size: u64,
+    /// Where `Archive::read` finds it.
+    pub index: usize,
+}
+
+pub enum Archive {
+    Zip(Mutex<ZipArchive<BufReader<File>>>),
+    Folder(Vec<PathBuf>),
+}
+
+#[derive(Default)]
+pub struct Listing {
+    /// Sorted by name.
+    pub entries: Vec<Entry>,
+    /// What will not be read, and why.
+    pub unread: Vec<String>,
+}
+
+impl Archive {
+    /// Lists `path`, apart from anything at one of the canonical paths in `except`.
+    pub fn open(path: &Path, except: &[PathBuf]) -> Result<(Self, Listing)> {
+        let path = fs::canonicalize(path)?;
+        let mut listing = Listing::default();
+        let archive = match path.is_dir() {
+            true => list_folder(&path, except, &mut listing)?,
+            false => list_zip(&path, &mut listing)?,
+        };
+        listing.entries.sort_by(|a, b| a.name.cmp(&b.name));
+        listing.unread.sort();
+        Ok((archive, listing))
+    }
+
+    /// At most `limit` bytes of an entry, whatever size it claims.
+    pub fn read(&self, index: usize, limit: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        match self {
+            Self::Folder(paths) => {
+                File::open(&paths[index])?.take(limit).read_to_end(&mut bytes)?
+            }
+            Self::Zip(zip) => {
+                let mut zip = zip.lock().unwrap_or_else(PoisonError::into_inner);
+                zip.by_index(index)?.take(limit).read_to_end(&mut bytes)?
+            }
+        };
+        Ok(bytes)
+    }
+}
+
+impl Listing {
+    fn add(&mut self, name: &str, size: u64, index: usize, is_plain: bool) -> Result<()> {
+        ensure!(
+            self.entries.len() + self.unread.len() < MOST_ENTRIES,
+            "it has more than {MOST_ENTRIES} entries; download one section at a time"
+        );
+        let name: String = name.replace('\\', "/").trim_start_matches("./").nfc().collect();
+        if name.is_empty() || name.split('/').any(is_system_litter) {
+            return Ok(());
+        }
+        if !files::stays_inside(&name) {
+            self.unread.push(format!("{name} (it points outside)"));
+        } else if !is_plain {
+            self.unread.push(format!("{name} (a link or a device)"));
+        } else {
+            self.entries.push(Entry { name, size, index });
+        }
+        Ok(())
+    }
+}
+
+fn is_system_litter(part: &str) -> bool {
+    matches!(part, "__MACOSX" | ".DS_Store" | "Thumbs.db" | "desktop.ini" | ".git")
+        || part.starts_with("._")
+}
+
+fn list_folder(root: &Path, except: &[PathBuf], listing: &mut Listing) -> Result<Archive> {
+    let name_of = |path: &Path| {
+        let inside = path.strip_prefix(root).unwrap_or(path);
+        text::utf8_or_windows(inside.as_os_str().as_encoded_bytes())
+    };
+    let mut paths = Vec::new();
+    let walk = WalkDir::new(root).min_depth(1).into_iter();
+    for found in walk.filter_entry(|found| !except.iter().any(|path| path == found.path())) {
+        let found = found?;
+        let kind = found.file_type();
+        let name = name_of(found.path()) + if kind.is_dir() { "/" } else { "" };
+        listing.add(
+            &name,
+            found.metadata()?.len(),
+            paths.len(),
+            kind.is_dir() || kind.is_file(),
+        )?;
+        paths.push(found.into_path());
+    }
+    Ok(Archive::Folder(paths))
+}
+
+fn list_zip(path: &Path, listing: &mut Listing) -> Result<Archive> {
+    let zip = ZipArchive::new(BufReader::new(File::open(path)?)).context(
+        "it is neither a folder nor a whole zip; download it again, or unpack it and give the folder",
+    )?;
+    ensure!(
+        !zip.has_duplicate_names(),
+        "two of its entries have the same name, so one would be lost; unpack it, keep the \
+         right one, and give the folder"
+    );
+    for index in 0..zip.len() {
+        let entry = zip.by_index_data(index)?;
+        let name = zip_name(entry.name_raw(), entry.name().ok().as_deref());
+        listing.add(&name, entry.size(), index, !entry.is_symlink())?;
+    }
+    Ok(Archive::Zip(Mutex::new(zip)))
+}
+
+/// A name that is not UTF-8 is in the DOS or the Windows code page. The right one gives letters.
+fn zip_name(raw: &[u8], as_dos: Option<&str>) -> String {
+    let as_windows = text::utf8_or_windows(raw);
+    let latin = |name: &str| name.chars().filter(|c| ('À'..='ÿ').contains(c)).count();
+    match as_dos {
+        Some(dos) if str::from_utf8(raw).is_err() && latin(dos) >= latin(&as_windows) => dos.into(),
+        _ => as_windows,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_in_old_code_pages_keep_their_letters() {
+        assert_eq!(zip_name(b"Chlo\x82", Some("Chloé")), "Chloé");
+        assert_eq!(zip_name(b"Chlo\xe9", Some("ChloΘ")), "Chloé");
+        assert_eq!(zip_name("Chloé".as_bytes(), Some("Chlo├⌐")), "Chloé");
+    }
+}
