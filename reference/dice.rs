@@ -88,6 +88,11 @@ impl Dice {
         Self(Box::new(draws.into_iter().cycle()))
     }
 
+    /// Tells `watcher` of each draw.
+    pub fn watched(self, watcher: impl FnMut(&Draw) + 'static) -> Self {
+        Self(Box::new(self.0.inspect(watcher)))
+    }
+
     pub fn draw(&mut self) -> Draw {
         self.0.next().unwrap_or(Draw { k: 0, n: 1 })
     }

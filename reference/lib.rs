@@ -15,7 +15,7 @@ pub use console::{Console, Stop};
 pub use dice::{Dice, Draw};
 
 /// A whole run of one reference, given the program's own arguments.
-type Game = fn(&[String], &mut Console<'_>, &mut Dice) -> Result<(), Stop>;
+pub type Game = fn(&[String], &mut Console<'_>, &mut Dice) -> Result<(), Stop>;
 
 const GAMES: &[(&str, Game)] = &[
     ("gettysburg-1", gettysburg::part1),
@@ -27,8 +27,12 @@ const GAMES: &[(&str, Game)] = &[
     ("mercenary-7", mercenary::play),
 ];
 
+pub fn game(id: &str) -> Option<Game> {
+    GAMES.iter().find(|(known, _)| *known == id).map(|(_, game)| *game)
+}
+
 pub fn exists(id: &str) -> bool {
-    GAMES.iter().any(|(known, _)| *known == id)
+    game(id).is_some()
 }
 
 /// Where a reference's randomness comes from, and what it is given.
@@ -59,7 +63,7 @@ pub fn main(id: &str) -> ExitCode {
 
 /// Plays reference `id` on the standard streams.
 pub fn play(id: &str, options: &Options) -> ExitCode {
-    let Some((_, game)) = GAMES.iter().find(|(known, _)| *known == id) else {
+    let Some(game) = game(id) else {
         eprintln!("error: there is no built-in reference named `{id}`");
         return ExitCode::from(2);
     };

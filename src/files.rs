@@ -32,6 +32,23 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Makes a folder, with its parents, that only its owner can enter.
+pub fn make_private_folder(path: &Path) -> std::io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+pub fn make_executable(path: &Path) -> Result<()> {
+    #[cfg(unix)]
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .with_context(|| format!("cannot make {} executable", path.display()))?;
+    #[cfg(not(unix))]
+    let _ = path;
+    Ok(())
+}
+
 /// Whether `name` stays inside the folder that it is joined to.
 pub fn stays_inside(name: &str) -> bool {
     !name.is_empty()
@@ -64,6 +81,14 @@ impl Scratch {
 
     pub fn path(&self) -> &Path {
         &self.0
+    }
+
+    /// Makes a folder under this one.
+    pub fn folder(&self, name: &str) -> Result<PathBuf> {
+        let _making = MAKING.read();
+        let path = self.0.join(name);
+        fs::create_dir(&path).with_context(|| format!("cannot make {}", path.display()))?;
+        Ok(path)
     }
 
     /// Writes a file under this folder.

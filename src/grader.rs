@@ -4,7 +4,9 @@ use anyhow::{Result, bail};
 
 use crate::assignment::Assignment;
 use crate::build::Workshop;
+use crate::cache::{self, BUILD_STAMP};
 use crate::judge::{self, Options, Report};
+use crate::language::Language;
 use crate::submission::Submission;
 
 /// One assignment, ready to grade from any number of threads.
@@ -12,6 +14,8 @@ pub struct Grader<'a> {
     workshop: &'a Workshop,
     assignment: &'a Assignment,
     options: Options,
+    /// Everything but the submission and its compiler that decides a report.
+    fingerprint: String,
 }
 
 impl<'a> Grader<'a> {
@@ -23,7 +27,10 @@ impl<'a> Grader<'a> {
     ) -> Result<Self> {
         assignment.ensure_fresh()?;
         options.check(assignment)?;
-        Ok(Self { workshop, assignment, options })
+        let settings = serde_json::to_string(&(&options, workshop.confinement()))?;
+        let fingerprint =
+            cache::key("grader", &[&BUILD_STAMP, &assignment.fingerprint(), &settings]);
+        Ok(Self { workshop, assignment, options, fingerprint })
     }
 
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
@@ -31,7 +38,20 @@ impl<'a> Grader<'a> {
         if let Some(why) = submission.why_unusable(&manifest.languages) {
             bail!(why);
         }
+        let language = submission.sources_in(&manifest.languages).first().map(|s| s.language);
+        let toolchain = self.workshop.toolchain(language.unwrap_or(Language::Cpp))?;
+        let key = cache::key("report", &[&self.fingerprint, &toolchain, &submission.fingerprint()]);
+        let cache = self.workshop.cache();
+        if let Some(report) = cache.and_then(|cache| serde_json::from_slice(&cache.get(&key)?).ok())
+        {
+            return Ok(report);
+        }
         let build = self.workshop.build(submission, &manifest.languages, &manifest.limits)?;
-        judge::judge(self.assignment, build, &self.options, self.workshop.confinement())
+        let report =
+            judge::judge(self.assignment, build, &self.options, self.workshop.confinement())?;
+        if let Some(cache) = cache {
+            cache.put(&key, serde_json::to_vec(&report)?);
+        }
+        Ok(report)
     }
 }

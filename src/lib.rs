@@ -8,6 +8,7 @@ mod build;
 mod cache;
 mod class;
 mod cli;
+mod doctor;
 mod files;
 mod grader;
 mod judge;

@@ -1,11 +1,23 @@
 //! Turns a submission into a program.
 
+mod compiled;
+mod diagnostic;
+mod entry;
+mod java;
+mod native;
+mod python;
+mod toolchain;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
 use anyhow::Result;
 
+use crate::cache::{self, BUILD_STAMP, Cache};
 use crate::language::{Language, Source};
 use crate::limits::Limits;
-use crate::run::{Confinement, Subject};
+use crate::run::{self, Builtin, Confinement, Subject};
 use crate::submission::Submission;
+use compiled::{Compiled, Product};
 
 pub enum Outcome {
     /// Drop it on the thread that ran it.
@@ -28,17 +40,103 @@ pub struct Build {
     pub toolchain: String,
 }
 
+impl Build {
+    fn without_source(subject: Box<dyn Subject>, toolchain: &str) -> Self {
+        Self {
+            outcome: Outcome::Built(subject),
+            sources: Vec::new(),
+            notes: Vec::new(),
+            warnings: Vec::new(),
+            toolchain: toolchain.to_owned(),
+        }
+    }
+}
+
+/// How one language is built and run.
+trait Builder: Send + Sync {
+    fn version(&self) -> &str;
+    fn compile(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled>;
+    /// `entry` is what `compile` named in `Product::Program`.
+    fn load(
+        &self,
+        site: &Site,
+        compiled: &Compiled,
+        entry: &str,
+        limits: &Limits,
+    ) -> Result<Box<dyn Subject>>;
+}
+
+/// What every builder works with.
+struct Site {
+    confinement: Confinement,
+    cache: Cache,
+}
+
+/// A value that is made on first use; a failure is tried again.
+struct Once<T>(Mutex<Option<Arc<T>>>);
+
+impl<T> Default for Once<T> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}
+
+impl<T> Once<T> {
+    fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(match &*slot {
+            Some(value) => value.clone(),
+            None => slot.insert(Arc::new(make()?)).clone(),
+        })
+    }
+}
+
 /// The compilers, the cache and the sandbox. One serves every thread.
-pub struct Workshop {}
+pub struct Workshop {
+    site: Site,
+    keeps_work: bool,
+    native: Once<native::Native>,
+    java: Once<java::Java>,
+    python: Once<python::Python>,
+}
 
 impl Workshop {
     /// Fails where programs cannot be run at all.
     pub fn open() -> Result<Self> {
-        todo!()
+        Ok(Self {
+            site: Site { confinement: run::probe()?, cache: Cache::open() },
+            keeps_work: true,
+            native: Once::default(),
+            java: Once::default(),
+            python: Once::default(),
+        })
+    }
+
+    /// One that caches its own tools, and nothing made from a submission.
+    pub fn keeping_nothing() -> Result<Self> {
+        Ok(Self { keeps_work: false, ..Self::open()? })
     }
 
     pub fn confinement(&self) -> Confinement {
-        todo!()
+        self.site.confinement
+    }
+
+    /// Where what is made from a submission may be kept.
+    pub fn cache(&self) -> Option<&Cache> {
+        self.keeps_work.then_some(&self.site.cache)
+    }
+
+    fn builder(&self, language: Language) -> Result<Arc<dyn Builder>> {
+        Ok(match language {
+            Language::C | Language::Cpp => self.native.get(native::Native::find)?,
+            Language::Java => self.java.get(java::Java::find)?,
+            Language::Python => self.python.get(python::Python::find)?,
+        })
+    }
+
+    /// The compiler for `language` and its version, or how to install one.
+    pub fn toolchain(&self, language: Language) -> Result<String> {
+        Ok(self.builder(language)?.version().to_owned())
     }
 
     /// Builds the sources that are in one of `languages` (any, if empty). An error is labcheck's own.
@@ -48,11 +146,65 @@ impl Workshop {
         languages: &[Language],
         limits: &Limits,
     ) -> Result<Build> {
-        todo!()
+        let mut sources = submission.sources_in(languages);
+        let Some(first) = sources.first() else {
+            let Some(executable) = &submission.executable else {
+                anyhow::bail!(submission.why_unusable(languages).unwrap_or_default());
+            };
+            let subject = self
+                .native
+                .get(native::Native::find)?
+                .load_executable(&self.site, executable, limits)?;
+            return Ok(Build::without_source(subject, "none: an executable was given"));
+        };
+        let builder = self.builder(first.language)?;
+        let compiled = self.compile(&*builder, &sources, limits)?;
+        let outcome = match &compiled.product {
+            Product::Program(entry) => {
+                Outcome::Built(builder.load(&self.site, &compiled, entry, limits)?)
+            }
+            Product::Failed(why) => Outcome::Failed(why.clone()),
+            Product::Doubtful(why) => Outcome::Doubtful(why.clone()),
+        };
+        let mut notes = [submission.notes.clone(), compiled.notes].concat();
+        if !compiled.unused.is_empty() {
+            notes.push(format!(
+                "Not part of the program, and left out: {}.",
+                compiled.unused.join(", ")
+            ));
+            sources.retain(|source| !compiled.unused.contains(&source.name));
+        }
+        Ok(Build {
+            outcome,
+            sources,
+            notes,
+            warnings: compiled.warnings,
+            toolchain: builder.version().to_owned(),
+        })
+    }
+
+    fn compile(
+        &self,
+        builder: &dyn Builder,
+        sources: &[Source],
+        limits: &Limits,
+    ) -> Result<Compiled> {
+        let made_from =
+            serde_json::to_string(&(sources, limits.compile_seconds, self.confinement()))?;
+        let key = cache::key("build", &[&BUILD_STAMP, builder.version(), &made_from]);
+        let cached = self.cache().and_then(|cache| Compiled::from_bytes(&cache.get(&key)?));
+        if let Some(compiled) = cached {
+            return Ok(compiled);
+        }
+        let compiled = builder.compile(&self.site, sources, limits)?;
+        if let Some(cache) = self.cache() {
+            cache.put(&key, compiled.to_bytes()?);
+        }
+        Ok(compiled)
     }
 
     /// A built-in reference, run and steered like any submission.
     pub fn builtin(&self, id: &str, limits: &Limits) -> Result<Build> {
-        todo!()
+        Ok(Build::without_source(Box::new(Builtin::new(id, limits)?), "the built-in reference"))
     }
 }

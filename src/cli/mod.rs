@@ -1,6 +1,7 @@
 //! The command line: one file a command. Errors become exit codes here.
 
 mod check;
+mod doctor;
 mod grade;
 mod list;
 mod merge;
@@ -45,6 +46,8 @@ enum Command {
     /// Run the reference on every case, and show how the snapshots would change
     Snapshot(snapshot::Args),
     // Set-up
+    /// Say which compilers and sandbox features this machine has, and how to get the rest
+    Doctor,
 }
 
 /// How a command that did its job came out.
@@ -69,10 +72,12 @@ fn dispatch(command: Command) -> Result<Outcome> {
         // Authors
         Command::Snapshot(args) => snapshot::run(args),
         // Set-up
+        Command::Doctor => doctor::run(),
     }
 }
 
 pub fn main() -> ExitCode {
+    crate::run::on_interrupt(crate::files::abandon);
     match dispatch(Cli::parse().command) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::SomethingFailed) => ExitCode::from(1),

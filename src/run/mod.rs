@@ -1,7 +1,31 @@
 //! Runs a program on a terminal, steered and confined.
+//!
+//! A `Room` is a scratch folder with walls around it. A `Process` is a `Job` started there, with a
+//! pseudo-terminal for its standard streams and a socket on which the steering code inside it sends
+//! notes. A `Subject` makes a transcript from a process's events.
 
+mod builtin;
+mod dialogue;
+mod ending;
+mod job;
+mod jvm;
+#[cfg(not(target_os = "linux"))]
+#[path = "elsewhere.rs"]
+mod platform;
+#[cfg(target_os = "linux")]
+#[path = "linux/mod.rs"]
+mod platform;
+mod room;
+mod single;
+pub mod steer;
 mod transcript;
 
+pub use builtin::Builtin;
+pub use job::{Budget, Event, Exit, Job, Role};
+pub use jvm::{Jvm, java_job};
+pub use platform::{Process, on_interrupt, probe};
+pub use room::Room;
+pub use single::{Launch, Single};
 pub use transcript::{Ending, Limit, Plan, Reply, Subject, Transcript, Turn, Typist};
 
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,161 @@
+//! Java.
+
+mod jdk;
+mod project;
+mod server;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+
+use super::compiled::{Compiled, Files, Product};
+use super::diagnostic::{self, Diagnostic};
+use super::{Builder, Site, entry};
+use crate::language::Source;
+use crate::limits::Limits;
+use crate::run::steer::{self, classfile::ClassFile};
+use crate::run::{Jvm, Subject};
+use jdk::Jdk;
+use server::{Answer, Server};
+
+const STATIC: u16 = 0x0008;
+/// From this release `main` may be an instance method, and may take nothing.
+const LOOSE_MAIN_SINCE: u32 = 25;
+
+pub struct Java {
+    jdk: Jdk,
+    idle: Mutex<Vec<Server>>,
+}
+
+impl Java {
+    pub fn find() -> Result<Self> {
+        Ok(Self { jdk: Jdk::find()?, idle: Mutex::default() })
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Server>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn ask(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Answer> {
+        let waiting = self.idle().pop();
+        // One that has stood idle may have been ended meanwhile.
+        let (server, answer) = match waiting.map(|server| server.compile(sources, limits)) {
+            Some(Ok(answered)) => answered,
+            _ => Server::start(site, &self.jdk, limits)?.compile(sources, limits)?,
+        };
+        self.idle().extend(server);
+        Ok(answer)
+    }
+
+    fn link(&self, classes: Files, main_file: Option<&Source>) -> Result<(Product, Files)> {
+        let mut files = Files::new();
+        let mut mains = Vec::new();
+        let mut has_dialogs = false;
+        for (name, bytes) in classes {
+            let class = ClassFile::parse(&bytes)
+                .with_context(|| format!("cannot read the class {name}"))?;
+            for (access, descriptor) in
+                class.mains().filter(|main| ["([Ljava/lang/String;)V", "()V"].contains(&main.1))
+            {
+                let is_classic = access & STATIC != 0 && descriptor != "()V";
+                let is_elsewhere = main_file.is_some_and(|file| !project::declares(file, &name));
+                mains.push((!is_classic, is_elsewhere, name.clone()));
+            }
+            has_dialogs |= (0..class.pool.len())
+                .filter_map(|at| class.member(at))
+                .any(|m| m.0.starts_with("javax/swing/"));
+            let steered = steer::redirect(class)
+                .with_context(|| format!("the class {name} is too large to steer"))?;
+            files.insert(name, steered);
+        }
+        let product = match mains.into_iter().min() {
+            None => Product::Failed(
+                "error: no class has `public static void main(String[] args)`".to_owned(),
+            ),
+            Some((true, ..)) if self.jdk.release < LOOSE_MAIN_SINCE => Product::Doubtful(format!(
+                "Its main is not `public static void main(String[] args)`, which only Java \
+                 {LOOSE_MAIN_SINCE} and later allow; this is Java {}.",
+                self.jdk.release
+            )),
+            Some(_) if has_dialogs => Product::Doubtful(
+                "It opens windows (Swing), and labcheck can only type at a console.".to_owned(),
+            ),
+            Some((.., name)) => Product::Program(name),
+        };
+        Ok((product, files))
+    }
+
+    fn refusal(&self, first: &Diagnostic, sources: &[Source]) -> Product {
+        const NEWER: &[&str] = &[
+            "preview feature",
+            "not supported in -source",
+            "symbol: variable IO;",
+            "symbol: method getFirst()",
+            "symbol: method getLast()",
+            "symbol: method removeFirst()",
+            "symbol: method removeLast()",
+            "symbol: method reversed()",
+            "symbol: method clamp(",
+            "package javafx",
+        ];
+        let shown = first.show(sources);
+        let is_compact = self.jdk.release < LOOSE_MAIN_SINCE
+            && sources.iter().any(project::has_main_outside_a_class);
+        match is_compact || NEWER.iter().any(|sign| first.message.contains(sign)) {
+            true => Product::Doubtful(format!(
+                "It seems to need more than Java {} offers.\n{shown}",
+                self.jdk.release
+            )),
+            false => Product::Failed(shown),
+        }
+    }
+}
+
+impl Builder for Java {
+    fn version(&self) -> &str {
+        &self.jdk.version
+    }
+
+    fn compile(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled> {
+        let (main_file, program) = match project::program(sources) {
+            Ok(found) => found,
+            Err(product) => return Ok(product.into()),
+        };
+        let unused = entry::names_outside(&program, sources);
+        let program: Vec<Source> = program.into_iter().cloned().collect();
+        let mut warnings = Vec::new();
+        let (product, files) = match self.ask(site, &program, limits)? {
+            Answer::Built(classes, printed) => {
+                warnings = diagnostic::warnings(&diagnostic::parse(&printed, &program), &program);
+                self.link(classes, main_file)?
+            }
+            Answer::Refused(printed) => {
+                let found = diagnostic::parse(&printed, &program);
+                let first = found.iter().find(|found| {
+                    found.is_error && !found.message.starts_with("error while writing")
+                });
+                let first = first.with_context(|| {
+                    format!("javac failed, and not over the program: {printed}")
+                })?;
+                (self.refusal(first, &program), Files::new())
+            }
+            Answer::Stopped(limit) => (Product::too_demanding(limit, limits)?, Files::new()),
+        };
+        let notes = program.iter().flat_map(project::forgiven).collect();
+        Ok(Compiled { product, unused, notes, warnings, files })
+    }
+
+    fn load(
+        &self,
+        site: &Site,
+        compiled: &Compiled,
+        entry: &str,
+        limits: &Limits,
+    ) -> Result<Box<dyn Subject>> {
+        let room = self.jdk.room(site)?;
+        for (name, class) in &compiled.files {
+            room.install(&format!("classes/{name}.class"), class)?;
+        }
+        Ok(Box::new(Jvm::new(room, &self.jdk.tool("java"), entry, limits)))
+    }
+}

@@ -1,0 +1,174 @@
+//! g++ or clang++, and how it is called.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::{Result, bail};
+use regex::Regex;
+
+use crate::build::diagnostic::Diagnostic;
+use crate::build::{Site, toolchain};
+use crate::limits::Limits;
+use crate::run::{Budget, Event, Exit, Job, Limit, Role, Room};
+
+pub const OUTPUT: &str = ".output";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standard {
+    C,
+    Cpp14,
+    Cpp17,
+    Cpp20,
+}
+
+pub struct Compiler {
+    path: PathBuf,
+    readable: Vec<PathBuf>,
+    pub version: String,
+    pub is_clang: bool,
+    major: u32,
+    has_gold: bool,
+}
+
+impl Compiler {
+    pub fn find() -> Result<Self> {
+        let path = toolchain::find(&["g++", "clang++"], "C++ compiler", ["g++", "gcc-c++"])?;
+        let version =
+            toolchain::ask(&path, &["--version"])?.lines().next().unwrap_or("").to_owned();
+        let mut numbers =
+            version.split(' ').filter_map(|word| word.split_once('.')?.0.parse().ok());
+        Ok(Self {
+            readable: toolchain::installation(&path),
+            is_clang: version.contains("clang"),
+            major: numbers.next_back().unwrap_or(0),
+            has_gold: path.with_file_name("ld.gold").exists(),
+            version,
+            path,
+        })
+    }
+
+    /// A program's room needs the installation too, for the compiler's own C++ library.
+    pub fn room(&self, site: &Site, also: Option<&Path>) -> Result<Room> {
+        let readable: Vec<_> =
+            self.readable.iter().cloned().chain(also.map(Path::to_owned)).collect();
+        Room::new(site.confinement, &readable)
+    }
+
+    pub fn flags(&self, standard: Standard) -> Vec<String> {
+        let mut flags = match standard {
+            Standard::C => {
+                vec!["-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int"]
+            }
+            Standard::Cpp14 => vec!["-std=gnu++14"],
+            Standard::Cpp17 => vec!["-std=gnu++17"],
+            Standard::Cpp20 if self.major >= 13 => vec!["-std=gnu++2b"],
+            Standard::Cpp20 => vec!["-std=gnu++2a"],
+        };
+        // `char` is signed on students' own machines, though not on arm64 Linux.
+        flags.extend(["-pipe", "-fsigned-char", "-fdiagnostics-color=never", "-fmessage-length=0"]);
+        flags.extend([
+            "-Wuninitialized",
+            "-Wreturn-type",
+            "-Wparentheses",
+            "-Waddress",
+            "-Wformat",
+        ]);
+        flags.extend(["-Wempty-body", "-Wmisleading-indentation", "-Wunused-value"]);
+        if self.is_clang {
+            flags.extend([
+                "-fno-caret-diagnostics",
+                "-Wsometimes-uninitialized",
+                "-fno-strict-return",
+            ]);
+            flags.extend(["-Wno-c++11-narrowing", "-Wno-register", "-Qunused-arguments"]);
+        } else {
+            flags.extend(["-fno-diagnostics-show-caret", "-ftabstop=1", "-fmax-errors=50"]);
+            // A function whose result is never used may leave out `return`, as with older compilers.
+            flags.extend((self.major >= 13).then_some("-fno-unreachable-traps"));
+        }
+        // A variable that was never set holds the same rubbish in every run, on every machine.
+        flags.extend((self.major >= 12).then_some("-ftrivial-auto-var-init=pattern"));
+        flags.into_iter().map(String::from).collect()
+    }
+
+    pub fn link_flags(&self) -> Vec<String> {
+        let gold = self.has_gold.then_some("-fuse-ld=gold");
+        ["-pthread", "-s", "-Wl,--as-needed"].into_iter().chain(gold).map(String::from).collect()
+    }
+
+    pub fn job(&self, mut args: Vec<String>, limits: &Limits) -> Job {
+        args.extend(["-o", OUTPUT].map(String::from));
+        let beside = self.path.parent().unwrap_or(Path::new("/")).display();
+        Job {
+            program: self.path.clone(),
+            args,
+            env: vec![
+                ("PATH", format!("{beside}:/usr/bin:/bin")),
+                // Plain quotes in messages, and one value for __DATE__ and __TIME__.
+                ("LC_ALL", "C".to_owned()),
+                ("SOURCE_DATE_EPOCH", "1000000000".to_owned()),
+            ],
+            budget: Budget::for_compiler(limits),
+            role: Role::Compiler,
+            resident: false,
+        }
+    }
+
+    /// Compiles a file of labcheck's own.
+    pub fn make_tool(
+        &self,
+        site: &Site,
+        name: &str,
+        text: &str,
+        args: &[impl ToString],
+    ) -> Result<Vec<u8>> {
+        let room = self.room(site, None)?;
+        room.put(name, text)?;
+        let args = args.iter().map(ToString::to_string).collect();
+        match (room.complete(&self.job(args, &Limits::default()))?, room.take(OUTPUT)) {
+            ((Event::Ended(Exit::Code(0)), _), Some(made)) => Ok(made),
+            ((_, printed), _) => {
+                bail!("{} cannot build labcheck's {name}: {}", self.version, printed.trim())
+            }
+        }
+    }
+}
+
+/// Fails for trouble that is the machine's or the compiler's own.
+pub fn own_trouble(printed: &str) -> Result<Option<Limit>> {
+    for line in printed.lines() {
+        if ["No space left on device", "Disk quota exceeded"]
+            .iter()
+            .any(|words| line.ends_with(words))
+        {
+            bail!("the disk is full: {line}");
+        } else if line.contains("out of memory allocating")
+            || line.starts_with("virtual memory exhausted")
+        {
+            return Ok(Some(Limit::Memory));
+        } else if line.contains("File size limit exceeded") {
+            return Ok(Some(Limit::Files));
+        } else if line.contains("internal compiler error")
+            || line.contains("Killed signal terminated")
+        {
+            bail!("the compiler itself failed: {line}");
+        }
+    }
+    Ok(None)
+}
+
+/// The linker's and the assembler's complaints, without their temporary file names.
+pub fn link_errors(printed: &str) -> Vec<Diagnostic> {
+    static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
+        let linker = r"(undefined reference to|multiple definition of) [`'](.+?)'";
+        Regex::new(&format!(r"{linker}|: Error: (.+)")).expect("a valid pattern")
+    });
+    let message = |found: regex::Captures<'_>| match found.get(1).map(|kind| kind.as_str()) {
+        None => found[3].to_owned(),
+        Some("multiple definition of") => format!("'{}' is defined more than once", &found[2]),
+        Some(_) if &found[2] == "main" => "the program has no main function".to_owned(),
+        Some(_) => format!("'{}' is used, but never defined", &found[2]),
+    };
+    let complaints = COMPLAINT.captures_iter(printed).map(message);
+    complaints.map(|message| Diagnostic { is_error: true, message, place: None }).collect()
+}

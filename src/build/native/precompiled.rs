@@ -1,0 +1,85 @@
+//! Precompiled standard headers, which are most of the cost of compiling a small program.
+//!
+//! A program only gets headers that it includes itself before its first line of code, so what
+//! compiles does not change. They are made from system headers alone.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::compiler::{Compiler, Standard};
+use super::repair::Recipe;
+use super::syntax;
+use crate::build::Site;
+use crate::cache;
+
+const BASE: &str = "iostream";
+/// The others that take long to parse.
+const HEAVY: &[&str] =
+    &["algorithm", "bits/stdc++.h", "chrono", "fstream", "iomanip", "map", "random", "vector"];
+/// Building a set costs about what it saves on this many programs.
+const WORTH_BUILDING_AT: u32 = 4;
+
+enum State {
+    Wanted(u32),
+    /// Being built, or it could not be.
+    Unavailable,
+    Ready(PathBuf),
+}
+
+#[derive(Default)]
+pub struct Precompiled(Mutex<BTreeMap<Vec<&'static str>, State>>);
+
+impl Precompiled {
+    pub fn for_recipe(&self, site: &Site, compiler: &Compiler, recipe: &Recipe) -> Option<PathBuf> {
+        // Clang ties a precompiled header to the folder that it was made in.
+        if compiler.is_clang || recipe.standard != Standard::Cpp17 {
+            return None;
+        }
+        let leading: Vec<_> = recipe.units().map(syntax::leading_includes).collect();
+        let everywhere = |header: &&str| leading.iter().all(|includes| includes.contains(header));
+        let set: Vec<_> = [BASE].iter().chain(HEAVY).copied().filter(everywhere).collect();
+        let base = || everywhere(&BASE).then(|| self.get(site, compiler, vec![BASE], 1))?;
+        match set[..] {
+            [] | [BASE] => base(),
+            _ => self.get(site, compiler, set, WORTH_BUILDING_AT).or_else(base),
+        }
+    }
+
+    fn states(&self) -> MutexGuard<'_, BTreeMap<Vec<&'static str>, State>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn get(
+        &self,
+        site: &Site,
+        compiler: &Compiler,
+        set: Vec<&'static str>,
+        build_at: u32,
+    ) -> Option<PathBuf> {
+        let text: String = set.iter().map(|header| format!("#include <{header}>\n")).collect();
+        let mut args = compiler.flags(Standard::Cpp17);
+        args.extend(["-pthread", "-x", "c++-header", "standard.h"].map(String::from));
+        let key = cache::key("gch", &[&compiler.version, &text, &args.join(" ")]);
+
+        let mut states = self.states();
+        let state = states
+            .entry(set.clone())
+            .or_insert_with(|| site.cache.path(&key).map_or(State::Wanted(0), State::Ready));
+        match state {
+            State::Ready(path) if path.exists() => return Some(path.clone()),
+            State::Unavailable => return None,
+            State::Wanted(times) if *times + 1 < build_at => {
+                *times += 1;
+                return None;
+            }
+            _ => *state = State::Unavailable,
+        }
+        // Other threads go on without it meanwhile.
+        drop(states);
+        site.cache.put(&key, compiler.make_tool(site, "standard.h", &text, &args).ok()?);
+        let path = site.cache.path(&key)?;
+        self.states().insert(set, State::Ready(path.clone()));
+        Some(path)
+    }
+}

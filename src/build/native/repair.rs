@@ -1,0 +1,290 @@
+//! Forgives what the student's own IDE forgave. Each repair answers an error, so a program that
+//! compiles as it is gets none.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use anyhow::{Result, bail};
+use regex::Regex;
+
+use super::compiler::Standard;
+use super::{headers, syntax};
+use crate::build::compiled::Product;
+use crate::build::diagnostic::Diagnostic;
+use crate::language::Source;
+use crate::run::Room;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
+/// GCC's, Clang's and the linker's ways to say that a name is unknown.
+static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"'(?:std::)?(\w+)(?:\(.*\))?' (?:was not declared|has not been declared|does not name a|is not a member of 'std'|undeclared|is used, but|in namespace 'std' does not name)",
+        r"|(?:undeclared identifier|unknown type name|no template named) '(\w+)'",
+        r"|no (?:member|type) named '(\w+)' in namespace 'std'",
+        r"|'(?:const )?std::(?:__cxx11::)?(\w+).*' has (?:initializer but )?incomplete type",
+        r"|undefined template 'std::(?:__cxx11::)?(\w+)",
+        r"|no arguments to '(\w+)' that depend",
+    ))
+});
+static MISSING_FILE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(.+): No such file or directory$|^'(.+)' file not found"));
+static CLASH: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"redeclared as different|ambiguating new declaration|conflicting (?:declaration|types)|as different kind of symbol|differ only in their return type",
+    )
+});
+/// Arithmetic that is sound only where `rand()` stops at 32767.
+static ASSUMES_SMALL_RAND: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"[(/=]\s*(?:RAND_MAX\s*\+\s*1\s*[);]|1\s*\+\s*RAND_MAX)|\brand\s*\(\s*\)[^;]*(?:/\s*(?:\(\w+\))?\(?\s*3276[78]\b|[<>]=?\s*1638[34]\b)|[=(]\s*rand\s*\(\s*\)\s*\*\s*\w+\s*\)?\s*/\s*RAND_MAX",
+    )
+});
+
+fn captured<'a>(pattern: &Regex, error: &'a Diagnostic) -> Option<&'a str> {
+    pattern.captures(&error.message)?.iter().skip(1).flatten().next().map(|group| group.as_str())
+}
+
+/// One way to compile a submission.
+#[derive(Clone)]
+pub struct Recipe {
+    /// With any edits made.
+    pub sources: Vec<Source>,
+    units: Vec<String>,
+    pub unused: Vec<String>,
+    pub standard: Standard,
+    pub small_rand: bool,
+    added_headers: BTreeSet<&'static str>,
+    /// Headers by the name that they were asked for, and the `#include` that finds them.
+    aliases: BTreeMap<String, String>,
+    pub notes: Vec<String>,
+}
+
+impl Recipe {
+    pub fn new(sources: &[Source], is_c: bool, units: Vec<String>, unused: Vec<String>) -> Self {
+        let mut notes = Vec::new();
+        let is_own =
+            |header: &str| sources.iter().any(|source| syntax::file_name(&source.name) == header);
+        let borrowed = sources
+            .iter()
+            .flat_map(syntax::includes)
+            .filter(|h| headers::is_stand_in(h) && !is_own(h));
+        for header in borrowed.collect::<BTreeSet<_>>() {
+            notes.push(format!("{header} is for Windows only; labcheck supplied a stand-in."));
+        }
+        let mentions = |source: &&Source| {
+            ["RAND_MAX", "3276", "1638"].iter().any(|sign| source.text.contains(sign))
+        };
+        let small_rand =
+            sources.iter().filter(mentions).any(|source| ASSUMES_SMALL_RAND.is_match(&source.text));
+        if small_rand {
+            notes.push(
+                "Its arithmetic on rand() works only where RAND_MAX is 32767, as on Windows, so it was run that way."
+                    .to_owned(),
+            );
+        }
+        Self {
+            sources: sources.to_vec(),
+            units,
+            unused,
+            standard: if is_c { Standard::C } else { Standard::Cpp17 },
+            small_rand,
+            added_headers: BTreeSet::new(),
+            aliases: BTreeMap::new(),
+            notes,
+        }
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = &Source> {
+        self.sources.iter().filter(|source| self.units.contains(&source.name))
+    }
+
+    pub fn lay_out(&self, room: &Room) -> Result<()> {
+        for source in &self.sources {
+            room.put(&source.name, &source.text)?;
+        }
+        for (name, text) in headers::STAND_INS {
+            room.install(name, text)?;
+        }
+        for (name, target) in &self.aliases {
+            room.install(name, format!("#include {target}\n"))?;
+        }
+        let mut prelude: String =
+            self.added_headers.iter().map(|h| format!("#include <{h}>\n")).collect();
+        if self.small_rand {
+            prelude += "#include <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 32767\n";
+        }
+        room.install("labcheck-prelude.h", prelude)
+    }
+
+    pub fn args(&self) -> Vec<String> {
+        let language = if self.standard == Standard::C { "c" } else { "c++" };
+        let flags = [
+            "-include",
+            "../bin/labcheck-prelude.h",
+            "-iquote",
+            ".",
+            "-idirafter",
+            "../bin",
+            "-x",
+            language,
+        ];
+        // The dot keeps a name from being read as an option.
+        flags
+            .map(String::from)
+            .into_iter()
+            .chain(self.units.iter().map(|name| format!("./{name}")))
+            .collect()
+    }
+
+    /// Says whether anything changed.
+    pub fn repair(&mut self, errors: &[Diagnostic]) -> bool {
+        let before = self.notes.len() + self.aliases.len();
+        for error in errors {
+            if let Some(header) = captured(&MISSING_FILE, error) {
+                self.find_header(header);
+            } else if let Some(name) = captured(&UNKNOWN, error) {
+                self.declare(name);
+            } else if error.message.contains("main' must return 'int'") {
+                if self.edit_all(syntax::make_main_return_int) {
+                    self.notes.push(
+                        "`void main` is not standard C++; it was read as `int main`.".to_owned(),
+                    );
+                }
+            } else if CLASH.is_match(&error.message) {
+                self.resolve_clash(error);
+            }
+        }
+        self.notes.len() + self.aliases.len() > before
+    }
+
+    fn edit_all(&mut self, edit: impl FnMut(&mut Source) -> bool) -> bool {
+        self.sources.iter_mut().map(edit).filter(|changed| *changed).count() > 0
+    }
+
+    /// Windows and macOS ignore letter case, and an LMS flattens folders.
+    fn find_header(&mut self, header: &str) {
+        let lower = syntax::file_name(header).to_lowercase();
+        let own = self
+            .sources
+            .iter()
+            .find(|source| syntax::file_name(&source.name).to_lowercase() == lower);
+        let target = match own {
+            Some(source) => format!("\"../work/{}\"", source.name),
+            None if lower != header
+                && (headers::is_stand_in(&lower) || headers::is_standard(&lower)) =>
+            {
+                format!("<{lower}>")
+            }
+            None => return,
+        };
+        if crate::files::stays_inside(header) {
+            self.aliases.insert(header.to_owned(), target);
+        }
+    }
+
+    fn declare(&mut self, name: &str) {
+        let Some(header) = headers::declaring(name) else { return };
+        let is_cpp_only = !header.ends_with(".h");
+        // With the header there already, the mistake is another, such as a missing `std::`.
+        let is_there =
+            self.units().all(|unit| syntax::includes(unit).any(|included| included == header));
+        if is_there
+            || (is_cpp_only && self.standard == Standard::C)
+            || !self.added_headers.insert(header)
+        {
+            return;
+        }
+        self.notes.push(match header {
+            headers::MICROSOFT => {
+                format!("`{name}` is not standard; labcheck supplied a stand-in.")
+            }
+            _ => format!("`{name}` needs `#include <{header}>`; labcheck added it."),
+        });
+    }
+
+    fn resolve_clash(&mut self, error: &Diagnostic) {
+        let line = error
+            .place
+            .and_then(|at| self.sources[at.source].text.lines().nth(at.line.checked_sub(1)?));
+        let words = format!("{} {}", error.message, line.unwrap_or(""));
+        let mut words = words.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let Some(name) = words.find(|word| headers::is_taken_here(word)) else { return };
+        if self.edit_all(|source| syntax::rename(source, name)) {
+            self.notes
+                .push(format!("The name `{name}` is taken on Linux; labcheck renamed yours."));
+        }
+    }
+
+    /// Other readings under which it may compile.
+    pub fn alternatives(&self, errors: &[Diagnostic]) -> Vec<Self> {
+        let with = |standard, note: &str| {
+            let mut other = Self { standard, ..self.clone() };
+            other.notes.push(format!("It was compiled as {note}."));
+            other
+        };
+        let is_older = errors
+            .iter()
+            .any(|error| error.message.contains("ambiguous") || error.message.contains("C++17"));
+        let mut others = match self.standard {
+            Standard::C => vec![with(Standard::Cpp17, "C++")],
+            _ if is_older => vec![with(Standard::Cpp14, "C++14")],
+            _ => vec![with(Standard::Cpp20, "C++20")],
+        };
+        if let [main, rest @ ..] = &self.units[..]
+            && !rest.is_empty()
+        {
+            others.push(Self {
+                units: vec![main.clone()],
+                unused: [&self.unused, rest].concat(),
+                ..self.clone()
+            });
+        }
+        others
+    }
+
+    /// What to tell the student about errors that no repair removes.
+    pub fn refusal(&self, errors: &[Diagnostic], originals: &[Source]) -> Result<Product> {
+        let first = &errors[0];
+        let shown = first.show(originals);
+        let missing = captured(&MISSING_FILE, first);
+        if let Some(header) =
+            missing.filter(|header| headers::is_standard(header) && self.standard != Standard::C)
+        {
+            bail!("the C++ compiler cannot find its own header <{header}>: install it again");
+        }
+        let is_for_windows = self.sources.iter().flat_map(syntax::includes).any(|header| {
+            ["windows.h", "conio.h"].iter().any(|theirs| header.eq_ignore_ascii_case(theirs))
+        });
+        let is_foreign = |name: &str| {
+            let is_capitalised =
+                name.starts_with(|c: char| c.is_ascii_uppercase()) && name.len() > 3;
+            // A slip in one of their own names is near that name.
+            let words = self
+                .sources
+                .iter()
+                .flat_map(|s| s.text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+            let is_slip =
+                words.into_iter().any(|word| word != name && word.eq_ignore_ascii_case(name));
+            let is_newer =
+                ["format", "print", "println"].contains(&name) && first.message.contains("'std'");
+            !is_slip
+                && (name.starts_with('_')
+                    || name.ends_with("_s")
+                    || is_newer
+                    || (is_for_windows && is_capitalised))
+        };
+        Ok(
+            match missing.is_some_and(headers::is_from_elsewhere)
+                || captured(&UNKNOWN, first).is_some_and(is_foreign)
+            {
+                true => Product::Doubtful(format!(
+                    "It seems to need another platform or a newer compiler.\n{shown}"
+                )),
+                false => Product::Failed(shown),
+            },
+        )
+    }
+}

@@ -1,0 +1,45 @@
+"""Stands in for a compiler: prints each file's syntax error, and each import that is not installed.
+
+usage: check.py FILE...
+"""
+
+import ast
+import difflib
+import importlib.util
+import sys
+from pathlib import Path
+
+
+def missing_imports(tree: ast.Module, own: set[str]) -> list[tuple[int, str]]:
+    """Only imports at the top level count: one inside `try` or `if` is optional."""
+    wanted = []
+    for statement in tree.body:
+        if isinstance(statement, ast.Import):
+            wanted += [(statement.lineno, alias.name) for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
+            wanted.append((statement.lineno, statement.module))
+    roots = [(line, name.split(".")[0]) for line, name in wanted]
+    return [(line, name) for line, name in roots if name not in own and not importlib.util.find_spec(name)]
+
+
+def main() -> None:
+    own = {Path(part).stem for file in sys.argv[1:] for part in Path(file).parts}
+    standard = getattr(sys, "stdlib_module_names", ())
+    for file in sys.argv[1:]:
+        try:
+            tree = ast.parse(Path(file).read_text(encoding="utf-8"), file)
+            compile(tree, file, "exec")
+        except SyntaxError as error:
+            print(f"{file}:{error.lineno or 1}:{error.offset or 1}: error: {error.msg}")
+        except (ValueError, RecursionError, MemoryError) as error:
+            print(f"{file}:1:1: error: {error}")
+        else:
+            for line, name in missing_imports(tree, own):
+                meant = difflib.get_close_matches(name.lower(), standard, n=1, cutoff=0.8)
+                if meant and meant != [name]:
+                    print(f"{file}:{line}:1: error: there is no module '{name}'; did you mean '{meant[0]}'?")
+                else:
+                    print(f"{file}:{line}:1: error: the module '{name}' is not installed here")
+
+
+main()

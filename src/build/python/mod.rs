@@ -1,0 +1,135 @@
+//! Python. Building is a check of the syntax and the imports.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::compiled::{Compiled, Product};
+use super::{Builder, Site, diagnostic, entry, toolchain};
+use crate::language::{Source, descendants};
+use crate::limits::Limits;
+use crate::run::{Budget, Event, Exit, Job, Launch, Role, Room, Single, Subject, steer};
+
+const CHECKER: &str = include_str!("check.py");
+
+pub struct Python {
+    interpreter: PathBuf,
+    readable: Vec<PathBuf>,
+    version: String,
+}
+
+impl Python {
+    pub fn find() -> Result<Self> {
+        // What is on the PATH may be a version manager's script, or a link in a virtual environment.
+        const WHERE: &str = "import sys; print(sys.executable, sys.prefix, sys.version.split()[0], sep='\\n'); \
+            sys.version_info < (3, 9) and sys.exit('labcheck needs Python 3.9 or later')";
+        let found = toolchain::find(&["python3"], "Python", ["python3", "python3"])?;
+        let answer = toolchain::ask(&found, &["-I", "-c", WHERE])?;
+        let [interpreter, prefix, version, ..] = answer.lines().collect::<Vec<_>>()[..] else {
+            bail!("{} does not say where it is installed", found.display());
+        };
+        let mut readable = toolchain::installation(interpreter.as_ref());
+        readable
+            .extend(["lib", "lib64", "pyvenv.cfg"].map(|part| PathBuf::from(prefix).join(part)));
+        Ok(Self { interpreter: interpreter.into(), readable, version: format!("Python {version}") })
+    }
+
+    fn launch(&self, script: &str, args: impl IntoIterator<Item = String>) -> Launch {
+        let options = ["-s", "-B", "-X", "utf8", "-W", "ignore", script].map(String::from);
+        Launch {
+            program: self.interpreter.clone(),
+            args: options.into_iter().chain(args).collect(),
+            env: vec![("PYTHONHASHSEED", "0".to_owned())],
+        }
+    }
+}
+
+/// Whether one of `found` imports `other`.
+fn imports(found: &[&Source], other: &Source) -> bool {
+    let path =
+        other.name.rsplit_once('.').map_or("", |(path, _)| path).trim_end_matches("/__init__");
+    let module = path.rsplit('/').next().unwrap_or_default();
+    found.iter().filter(|source| source.text.contains(module)).any(|source| {
+        let Some(tree) = source.tree() else { return false };
+        let statements =
+            descendants(tree.root_node()).filter(|node| node.kind().starts_with("import_"));
+        statements.flat_map(descendants).any(|name| &source.text[name.byte_range()] == module)
+    })
+}
+
+/// The file that no other imports, and those that it needs.
+fn program(sources: &[Source]) -> Result<Vec<&Source>, Product> {
+    let is_imported = |source: &&Source| {
+        imports(&sources.iter().filter(|other| other != source).collect::<Vec<_>>(), source)
+    };
+    let is_test = |source: &&Source| {
+        source.name.rsplit('/').next().is_some_and(|file| file.starts_with("test_"))
+    };
+    let whole = |main: &Source| entry::reachable(main, sources, imports);
+    let leaders =
+        sources.iter().filter(|source| !is_imported(source) && !is_test(source)).collect();
+    let main =
+        entry::choose(leaders, |main| whole(main).iter().map(|source| source.text.len()).sum())?;
+    let largest =
+        sources.iter().filter(|source| !is_test(source)).max_by_key(|source| source.text.len());
+    Ok(whole(main.or(largest).unwrap_or(&sources[0])))
+}
+
+impl Builder for Python {
+    fn version(&self) -> &str {
+        &self.version
+    }
+
+    fn compile(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled> {
+        let program = match program(sources) {
+            Ok(program) => program,
+            Err(product) => return Ok(product.into()),
+        };
+        let room = Room::new(site.confinement, &self.readable)?;
+        room.install("check.py", CHECKER)?;
+        program.iter().try_for_each(|source| room.put(&source.name, &source.text))?;
+        let Launch { program: python, args, env } =
+            self.launch("../bin/check.py", program.iter().map(|s| s.name.clone()));
+        let budget = Budget::for_compiler(limits);
+        let job = Job { program: python, args, env, budget, role: Role::Compiler, resident: false };
+        let product = match room.complete(&job)? {
+            (Event::Ended(Exit::Code(0)), printed) => {
+                match diagnostic::parse(&printed, sources).first() {
+                    None => Product::Program(program[0].name.clone()),
+                    Some(error) if error.message.ends_with("is not installed here") => {
+                        Product::Doubtful(error.show(sources))
+                    }
+                    Some(error) => Product::Failed(error.show(sources)),
+                }
+            }
+            (Event::Limit(limit), _) => Product::too_demanding(limit, limits)?,
+            (_, printed) => {
+                bail!("{} failed, and not over the program: {}", self.version, printed.trim())
+            }
+        };
+        Ok(Compiled {
+            unused: entry::names_outside(&program, sources),
+            files: program
+                .iter()
+                .map(|source| (source.name.clone(), source.text.clone().into_bytes()))
+                .collect(),
+            ..product.into()
+        })
+    }
+
+    fn load(
+        &self,
+        site: &Site,
+        compiled: &Compiled,
+        entry: &str,
+        limits: &Limits,
+    ) -> Result<Box<dyn Subject>> {
+        let room = Room::new(site.confinement, &self.readable)?;
+        room.install("launch.py", steer::PYTHON_LAUNCHER)?;
+        for (name, text) in &compiled.files {
+            room.install(&format!("program/{name}"), text)?;
+        }
+        let launch = self.launch("../bin/launch.py", [format!("../bin/program/{entry}")]);
+        Ok(Box::new(Single::new(room, launch, limits)))
+    }
+}

@@ -1,0 +1,60 @@
+//! Programs are run on Linux only. Elsewhere `probe` says so, and nothing else here is reached.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result, anyhow};
+
+use super::{Budget, Confinement, Event, Job, Room};
+
+fn refusal() -> Error {
+    anyhow!(
+        "labcheck runs programs on Linux only. On Windows, use it inside WSL 2 (`wsl --install`). \
+         On any computer, use your course's self-check page (`labcheck serve`)."
+    )
+}
+
+pub fn probe() -> Result<Confinement> {
+    Err(refusal())
+}
+
+pub fn on_interrupt(clean_up: fn()) {
+    let _ = ctrlc::set_handler(move || {
+        clean_up();
+        std::process::exit(130);
+    });
+}
+
+pub struct Walls;
+
+impl Walls {
+    pub fn new(_: Confinement, _: &[PathBuf], _: &Path) -> Result<Self> {
+        Err(refusal())
+    }
+}
+
+pub struct Process {
+    pub output: Vec<u8>,
+    pub notes: Vec<u8>,
+}
+
+impl Process {
+    pub fn start(_: &Room, _: &Job) -> Result<Self> {
+        Err(refusal())
+    }
+
+    pub fn next_event(&mut self) -> Result<Event> {
+        Err(refusal())
+    }
+
+    pub fn type_in(&mut self, _: &[u8]) -> Result<()> {
+        Err(refusal())
+    }
+
+    pub fn tell(&mut self, _: &[u8]) -> Result<()> {
+        Err(refusal())
+    }
+
+    pub fn renew(&mut self, _: Budget) -> Result<()> {
+        Err(refusal())
+    }
+}

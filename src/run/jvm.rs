@@ -1,0 +1,142 @@
+//! A Java program. Starting a JVM costs thirty runs, so each student has one of their own, which
+//! loads their classes afresh for every run.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::dialogue::{Close, Dialogue};
+use super::steer::{QUIET_COMMANDS, Steering};
+use super::{
+    Budget, Ending, Event, Job, Limit, Plan, Process, Role, Room, Subject, Transcript, Typist,
+    ending,
+};
+use crate::limits::{Limits, MB};
+
+/// Typed at a read to end the run and keep the JVM. `Streams.java` knows it too.
+const STOP_LINE: &[u8] = b"\x01\x02\n";
+/// What a JVM needs beside its heap.
+const OWN_MEMORY: u64 = 256 * MB;
+const OWN_THREADS: u32 = 24;
+
+/// A resident JVM that runs `main` from `../bin/runtime`, with `budget`'s memory as its heap.
+pub fn java_job(java: &Path, main: &str, args: &[&str], budget: Budget, role: Role) -> Job {
+    let heap = format!("-Xmx{}m", (budget.memory / MB).max(16));
+    let options = [
+        &heap,
+        "-Xms16m",
+        "-XX:+UseSerialGC",
+        "-XX:TieredStopAtLevel=1",
+        "-XX:ActiveProcessorCount=1",
+        "-XX:-UsePerfData",
+        "-XX:+DisableAttachMechanism",
+        "-XX:-UseContainerSupport",
+        "-Xlog:disable",
+        "-Duser.language=en",
+        "-Duser.country=US",
+        "-Duser.timezone=UTC",
+        "-Dfile.encoding=UTF-8",
+        "-Djava.awt.headless=true",
+        "-Djava.io.tmpdir=.",
+        "-Djdk.console=java.base",
+        "-cp",
+        "../bin/runtime",
+        main,
+    ];
+    Job {
+        program: java.to_owned(),
+        args: options.iter().chain(args).map(ToString::to_string).collect(),
+        env: Vec::new(),
+        budget: with_jvm(budget),
+        role,
+        resident: true,
+    }
+}
+
+fn with_jvm(budget: Budget) -> Budget {
+    Budget { memory: budget.memory + OWN_MEMORY, tasks: budget.tasks + OWN_THREADS, ..budget }
+}
+
+pub struct Jvm {
+    // Before the room, so that it ends before its folder goes.
+    process: Option<Process>,
+    room: Room,
+    java: PathBuf,
+    main_class: String,
+    limits: Limits,
+    hits: Vec<Limit>,
+}
+
+impl Jvm {
+    /// The room has labcheck's classes in `runtime/` and the student's in `classes/`.
+    pub fn new(room: Room, java: &Path, main_class: &str, limits: &Limits) -> Self {
+        Self {
+            process: None,
+            room,
+            java: java.to_owned(),
+            main_class: main_class.to_owned(),
+            limits: limits.clone(),
+            hits: Vec::new(),
+        }
+    }
+
+    /// Starting up is not the student's time, and failing to is not their fault.
+    fn start(&self) -> Result<Process> {
+        let ample = Duration::from_secs(30);
+        let run = Budget::for_run(&self.limits).after(&self.hits);
+        let budget = Budget { cpu: ample, silent_cpu: ample, idle: ample, ..run };
+        let args = [self.main_class.as_str(), QUIET_COMMANDS];
+        let job = java_job(&self.java, "labcheck.Launcher", &args, budget, Role::Student);
+        let mut process = Process::start(&self.room, &job)?;
+        if !comes_to_rest(&mut process)? {
+            let said = String::from_utf8_lossy(&[&process.output[..], &process.notes].concat())
+                .into_owned();
+            bail!("{} did not start. {}", self.java.display(), said.trim());
+        }
+        Ok(process)
+    }
+}
+
+/// Whether the launcher says `done` before anything else happens.
+fn comes_to_rest(process: &mut Process) -> Result<bool> {
+    while process.next_event()? == Event::Progress {
+        if process.notes.ends_with(b"done\n") {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+impl Subject for Jvm {
+    fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
+        let mut dialogue = Dialogue::prepare(&self.room, plan, &self.limits, &self.hits)?;
+        let mut process = match self.process.take() {
+            Some(process) => process,
+            None => self.start()?,
+        };
+        process.renew(with_jvm(Budget::for_run(&self.limits).after(&self.hits)))?;
+        process.tell(&Steering::of(plan)?.request(&plan.args)?)?;
+        let close = dialogue.hold(&mut process, typist)?;
+        let reusable = match close {
+            Close::Done => true,
+            Close::Asking(_) => {
+                process.type_in(STOP_LINE)?;
+                comes_to_rest(&mut process)?
+            }
+            Close::Cut(_) | Close::Ended(_) => false,
+        };
+        self.process = reusable.then_some(process);
+        let ending = match (close, dialogue.crash.take()) {
+            (Close::Asking(ending) | Close::Cut(ending), _) => ending,
+            (_, Some(account)) => ending::uncaught(&account),
+            (Close::Done | Close::Ended(super::Exit::Code(_)), None) => Ending::Exited,
+            (Close::Ended(exit), None) => bail!("the Java virtual machine itself failed: {exit:?}"),
+        };
+        if let Ending::Limit(limit) = ending {
+            self.hits.push(limit);
+            self.process = None;
+        }
+        Ok(dialogue.finish(&self.room, ending))
+    }
+}

@@ -1,0 +1,121 @@
+//! Holds a process to its budget.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::census::Member;
+use crate::run::{Budget, Limit};
+
+/// Even an empty file takes room.
+const LEAST_FILE_SIZE: u64 = 16 * 1024;
+
+pub struct Meter {
+    pub budget: Budget,
+    folder: PathBuf,
+    started: Instant,
+    cpu_at_start: Duration,
+    cpu_when_active: Duration,
+    was_active: bool,
+    idle: Duration,
+    printed: u64,
+    /// What it had printed when half of its processor time was gone.
+    printed_by_half: Option<u64>,
+}
+
+impl Meter {
+    pub fn new(budget: Budget, folder: PathBuf, members: &[Member]) -> Self {
+        let cpu = members.iter().map(|member| member.cpu).sum();
+        Self {
+            budget,
+            folder,
+            started: Instant::now(),
+            cpu_at_start: cpu,
+            cpu_when_active: cpu,
+            was_active: false,
+            idle: Duration::ZERO,
+            printed: 0,
+            printed_by_half: None,
+        }
+    }
+
+    pub fn renewed(&self, budget: Budget, members: &[Member]) -> Self {
+        Self::new(budget, self.folder.clone(), members)
+    }
+
+    pub fn count_output(&mut self, bytes: usize) {
+        self.printed += bytes as u64;
+        self.was_active |= bytes > 0;
+    }
+
+    /// `waited` is how long the answer took, which may be a person's time.
+    pub fn count_input(&mut self, waited: Duration) {
+        self.started += waited;
+        self.was_active = true;
+    }
+
+    pub fn is_flooded(&self) -> bool {
+        self.printed > self.budget.output
+    }
+
+    pub fn is_folder_full(&self) -> bool {
+        let entries = walkdir::WalkDir::new(&self.folder).min_depth(1).into_iter().flatten();
+        let mut total = 0;
+        entries.filter_map(|entry| entry.metadata().ok()).any(|found| {
+            total += found.len().max(LEAST_FILE_SIZE);
+            total >= self.budget.files
+        })
+    }
+
+    /// `quiet` is how long labcheck has just waited without hearing anything.
+    pub fn check(&mut self, members: &[Member], quiet: Duration) -> Result<Option<Limit>> {
+        let budget = self.budget;
+        let cpu: Duration = members.iter().map(|member| member.cpu).sum();
+        if std::mem::take(&mut self.was_active) {
+            self.cpu_when_active = cpu;
+        }
+        let used = cpu.saturating_sub(self.cpu_at_start);
+        if used > budget.cpu / 2 {
+            self.printed_by_half.get_or_insert(self.printed);
+        }
+        if !quiet.is_zero() && !members.iter().any(Member::is_busy) {
+            self.idle += quiet;
+        }
+        let silent = cpu.saturating_sub(self.cpu_when_active);
+        let limit = if members.iter().map(|member| member.threads).sum::<u32>() > budget.tasks {
+            Limit::Processes
+        } else if members.iter().map(|member| member.resident).sum::<u64>() > 2 * budget.memory {
+            // Each process has its own hard limit; this bounds them together.
+            Limit::Memory
+        } else if self.is_folder_full() {
+            Limit::Files
+        } else if used > budget.cpu || silent > budget.silent_cpu {
+            self.what_took_the_time(members, silent)
+        } else if self.idle > budget.idle {
+            Limit::Wall
+        } else {
+            let patience = Duration::from_secs(300) + 50 * (budget.cpu + budget.idle);
+            anyhow::ensure!(
+                self.started.elapsed() < patience,
+                "this machine is too busy: a program got no time to run in {} s. Try again",
+                patience.as_secs()
+            );
+            return Ok(None);
+        };
+        Ok(Some(limit))
+    }
+
+    /// Which limit a runaway meets first depends on the machine's speed; the verdict must not.
+    fn what_took_the_time(&self, members: &[Member], silent: Duration) -> Limit {
+        let claimed = members.iter().filter_map(Member::claimed).max().unwrap_or(0);
+        let printed_lately = self.printed - self.printed_by_half.unwrap_or(self.printed);
+        if claimed > self.budget.memory / 20 * 19 {
+            Limit::Memory
+        } else if printed_lately > 4096 && silent < self.budget.cpu / 4 {
+            Limit::Output
+        } else {
+            Limit::Cpu
+        }
+    }
+}

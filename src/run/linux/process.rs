@@ -1,0 +1,268 @@
+//! A running program, as a stream of events.
+
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::net::SendFlags;
+use rustix::process::PidfdFlags;
+
+use super::census::{self, Member};
+use super::listener::{Call, Listener};
+use super::meter::Meter;
+use super::running::Group;
+use super::spawn::{Spawned, spawn};
+use super::terminal::{Terminal, drain};
+use crate::run::{Budget, Event, Exit, Job, Limit, Room};
+
+/// How often the budget is checked.
+const TICK: Duration = Duration::from_millis(20);
+/// How soon to look again where the kernel gives no word of reads.
+const GLANCE: Duration = Duration::from_micros(300);
+/// More than a terminal or a socket holds, so a writer that is blocked is drained to the end.
+const GULP: usize = 512 * 1024;
+const MOST_NOTES: usize = 1024 * 1024;
+
+pub struct Process {
+    /// What it has printed, for the caller to take.
+    pub output: Vec<u8>,
+    /// What the steering code inside it has sent, for the caller to take.
+    pub notes: Vec<u8>,
+    // Before the terminal, so that the processes end before it hangs up.
+    group: Group,
+    terminal: Terminal,
+    control: UnixStream,
+    control_is_open: bool,
+    listener: Option<Listener>,
+    exit_signal: Option<OwnedFd>,
+    held_read: Option<Call>,
+    reading_since: Instant,
+    /// Never fewer than there are.
+    tasks: u32,
+    has_cloned: bool,
+    /// Wake-ups by output since the last typed line.
+    trickles: u32,
+    meter: Meter,
+    next_tick: Instant,
+    quiet: Duration,
+}
+
+impl Process {
+    pub fn start(room: &Room, job: &Job) -> Result<Self> {
+        let terminal = Terminal::open().context("cannot open a pseudo-terminal")?;
+        let Spawned { group, control, listener } = spawn_patiently(room, job, &terminal)?;
+        Ok(Self {
+            output: Vec::new(),
+            notes: Vec::new(),
+            exit_signal: rustix::process::pidfd_open(group.leader(), PidfdFlags::empty()).ok(),
+            has_cloned: listener.is_none(),
+            group,
+            terminal,
+            control,
+            control_is_open: true,
+            listener,
+            held_read: None,
+            reading_since: Instant::now(),
+            tasks: 1,
+            trickles: 0,
+            meter: Meter::new(job.budget, room.work().to_owned(), &[]),
+            next_tick: Instant::now() + TICK,
+            quiet: Duration::ZERO,
+        })
+    }
+
+    /// Starts a resident process's next request with a fresh budget.
+    pub fn renew(&mut self, budget: Budget) -> Result<()> {
+        self.meter = self.meter.renewed(budget, &self.members());
+        self.output.clear();
+        self.notes.clear();
+        self.trickles = 0;
+        self.terminal.forget_input()
+    }
+
+    /// Answers `Event::Reading`.
+    pub fn type_in(&mut self, bytes: &[u8]) -> Result<()> {
+        self.meter.count_input(self.reading_since.elapsed());
+        self.trickles = 0;
+        self.terminal.type_in(bytes)?;
+        if let (Some(listener), Some(call)) = (&self.listener, self.held_read.take()) {
+            listener.resume(call)?;
+        }
+        Ok(())
+    }
+
+    /// Sends a short message to the steering code. It is lost if that is not listening.
+    pub fn tell(&mut self, message: &[u8]) -> Result<()> {
+        match rustix::net::send(&self.control, message, SendFlags::NOSIGNAL) {
+            Ok(_) | Err(Errno::PIPE | Errno::AGAIN | Errno::CONNRESET) => Ok(()),
+            Err(error) => Err(error).context("cannot steer the program"),
+        }
+    }
+
+    pub fn next_event(&mut self) -> Result<Event> {
+        loop {
+            let (has_call, may_have_ended) = self.wait()?;
+            let exit = if may_have_ended { self.group.exit()? } else { None };
+            let mut reading = false;
+            if has_call && exit.is_none() {
+                match self.take_call()? {
+                    Some(Event::Reading { .. }) => reading = true,
+                    Some(event) => return Ok(event),
+                    None => {}
+                }
+            }
+            let ticks = Instant::now() >= self.next_tick;
+            if !has_call && !self.quiet.is_zero() && (ticks || self.listener.is_none()) {
+                reading = self.is_blocked_on_terminal()?;
+            }
+            // Only now, so that all that came before the read or the end is in.
+            let heard = self.listen()?;
+            if self.meter.is_flooded() {
+                return Ok(Event::Limit(Limit::Output));
+            }
+            if let Some(exit) = exit {
+                return self.ended(exit);
+            }
+            if reading {
+                self.quiet = Duration::ZERO;
+                self.reading_since = Instant::now();
+                return Ok(Event::Reading { keys: self.terminal.reads_keys()? });
+            }
+            if ticks {
+                self.next_tick = Instant::now() + TICK;
+                let quiet = std::mem::take(&mut self.quiet);
+                if let Some(limit) = self.meter.check(&self.members(), quiet)? {
+                    return Ok(Event::Limit(limit));
+                }
+            }
+            if heard {
+                return Ok(Event::Progress);
+            }
+        }
+    }
+
+    /// Sleeps until something happens. Says whether a call waits, and whether it may have ended.
+    fn wait(&mut self) -> Result<(bool, bool)> {
+        // Waking for each line of a long table costs more than printing it: let lines gather.
+        let gathers = self.trickles > 64;
+        let watches_all = self.listener.is_some() && self.exit_signal.is_some();
+        let patience = if watches_all && !gathers { TICK } else { GLANCE };
+        let sources = [
+            self.listener.as_ref().map(AsFd::as_fd),
+            self.exit_signal.as_ref().map(AsFd::as_fd),
+            (!gathers).then(|| self.terminal.ours.as_fd()),
+            self.control_is_open.then(|| self.control.as_fd()),
+        ];
+        let mut watched: Vec<_> =
+            sources.iter().flatten().map(|source| PollFd::new(source, PollFlags::IN)).collect();
+        match poll(&mut watched, Some(&Timespec::try_from(patience)?)) {
+            Ok(0) if !gathers => self.quiet += patience,
+            Ok(_) | Err(Errno::INTR) => {}
+            Err(error) => return Err(error).context("cannot watch the program"),
+        }
+        let mut answers = watched.iter().map(PollFd::revents);
+        let [calls, exit, _, control] = sources.map(|source| source.and_then(|_| answers.next()));
+        if control.is_some_and(|flags| flags.contains(PollFlags::HUP)) {
+            self.control_is_open = false;
+        }
+        let has_call = calls.is_some_and(|flags| flags.contains(PollFlags::IN));
+        Ok((has_call, exit.is_none_or(|flags| !flags.is_empty())))
+    }
+
+    fn listen(&mut self) -> Result<bool> {
+        // Notes first: one that says "done" must not overtake the output before it.
+        let noted = drain(&self.control, &mut self.notes, GULP)?;
+        self.notes.truncate(MOST_NOTES);
+        let printed = drain(&self.terminal.ours, &mut self.output, GULP)?;
+        self.meter.count_output(printed);
+        self.trickles = if printed > 0 { self.trickles + 1 } else { self.trickles.min(64) };
+        Ok(printed + noted > 0)
+    }
+
+    fn take_call(&mut self) -> Result<Option<Event>> {
+        let Some(listener) = &self.listener else { return Ok(None) };
+        let Some(call) = listener.receive()? else { return Ok(None) };
+        if !call.is_read {
+            self.has_cloned = true;
+            self.tasks += 1;
+            if self.tasks > self.meter.budget.tasks {
+                self.tasks = 1 + self.members().iter().map(|member| member.threads).sum::<u32>();
+            }
+            if self.tasks > self.meter.budget.tasks {
+                return Ok(Some(Event::Limit(Limit::Processes)));
+            }
+        } else if self.terminal.is_behind(call.thread, 0) && !self.terminal.has_unread_input()? {
+            self.held_read = Some(call);
+            return Ok(Some(Event::Reading { keys: false }));
+        }
+        listener.resume(call)?;
+        Ok(None)
+    }
+
+    /// Sees the reads that give no notification. Input is checked first: a thread that has been
+    /// sent a line still looks blocked until it wakes.
+    fn is_blocked_on_terminal(&self) -> Result<bool> {
+        let is_ours = |(thread, descriptor)| {
+            (self.listener.is_none() || descriptor != 0)
+                && self.terminal.is_behind(thread, descriptor)
+        };
+        Ok(!self.terminal.has_unread_input()?
+            && self.members().iter().flat_map(Member::blocked_reads).any(is_ours))
+    }
+
+    fn members(&self) -> Vec<Member> {
+        match self.has_cloned {
+            true => census::session(self.group.leader()),
+            false => census::leader(self.group.leader()),
+        }
+    }
+
+    fn ended(&self, exit: Exit) -> Result<Event> {
+        anyhow::ensure!(
+            exit != Exit::Signal(libc::SIGKILL),
+            "the program was killed from outside, perhaps because this machine ran out of memory"
+        );
+        let too_big = exit == Exit::Signal(libc::SIGXFSZ) || self.meter.is_folder_full();
+        Ok(if too_big { Event::Limit(Limit::Files) } else { Event::Ended(exit) })
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if self.has_cloned {
+            self.group.kill();
+            census::await_empty(self.group.leader());
+        }
+    }
+}
+
+/// A file that was just written cannot be run while another thread's child still has it open.
+fn spawn_patiently(room: &Room, job: &Job, terminal: &Terminal) -> Result<Spawned> {
+    for _ in 0..2000 {
+        let error = match spawn(room, job, terminal) {
+            Ok(spawned) => return Ok(spawned),
+            Err(error) => error,
+        };
+        match error.downcast_ref::<io::Error>().and_then(io::Error::raw_os_error) {
+            Some(libc::ETXTBSY) => std::thread::sleep(Duration::from_millis(2)),
+            Some(libc::EACCES) if job.program.is_relative() => {
+                let folder = std::env::temp_dir();
+                return Err(error.context(format!(
+                    "programs cannot be run from {}: set TMPDIR to a folder where they can",
+                    folder.display()
+                )));
+            }
+            Some(libc::ENOEXEC | libc::ENOENT) if job.program.is_relative() => {
+                return Err(error.context(
+                    "this executable was made for another kind of machine: give the source instead",
+                ));
+            }
+            _ => return Err(error.context(format!("cannot run {}", job.program.display()))),
+        }
+    }
+    spawn(room, job, terminal)
+}
