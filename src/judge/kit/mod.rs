@@ -2,9 +2,11 @@
 
 pub mod align;
 pub mod aside;
+mod choices;
 mod find;
 pub mod numbers;
 mod sequential;
+mod tables;
 pub mod words;
 
 use mlua::{FromLua, Lua, LuaString, Table, Value};
@@ -15,9 +17,11 @@ const MOST_ITEMS: usize = 50_000;
 pub fn register(lua: &Lua, lab: &Table) -> mlua::Result<()> {
     align::register(lua, lab)?;
     aside::register(lua, lab)?;
+    choices::register(lua, lab)?;
     find::register(lua, lab)?;
     numbers::register(lua, lab)?;
     sequential::register(lua, lab)?;
+    tables::register(lua, lab)?;
     words::register(lua, lab)?;
     Ok(())
 }

@@ -1,0 +1,68 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+#[track_caller]
+fn offers(text: &str, expected: &str) {
+    let shown = find(text).into_iter().map(|choice| format!("{}={}", choice.answer, choice.label));
+    assert_eq!(shown.collect::<Vec<_>>().join("; "), expected, "{text}");
+}
+
+#[test]
+fn a_listed_menu_is_read_in_any_punctuation() {
+    for line in
+        ["N. L", "N) L", "[N] L", "(N) L", " N -> L", "N - L", "N – L", "N: L", "N L", "N.) L"]
+            .into_iter()
+            .chain(["| N. L |", "Option N: L", "L ..... N", "L = N", "L (N)", "N\tL", "║ N. L ║"])
+    {
+        let option = |n, label| line.replace('N', n).replace('L', label);
+        let menu = format!("{}\n{}\nChoose 1 or 2: ", option("1", "Add"), option("2", "Quit"));
+        offers(&menu, "1=Add; 2=Quit");
+    }
+}
+
+#[test]
+fn choices_within_a_sentence_get_their_own_words() {
+    offers("Enter A to add or S to sort: ", "A=to add or; S=to sort");
+    offers("1) Add 2) Sort 3) Quit > ", "1=Add; 2=Sort; 3=Quit");
+    offers("To add press 1, to quit press 2: ", "1=To add press; 2=to quit press");
+    offers("(A)dd, (S)ort or e(x)it? ", "A=Add; S=Sort or; x=exit");
+    offers("Type 'add' to add or \"q\" to quit", "add=to add or; q=to quit");
+    offers("Sort? (1=yes, 0=no) ", "1=yes; 0=no");
+    offers("Sort? (yes=1/no=0) ", "1=Sort? (yes; 0=no");
+    offers("Type a size, or press Enter for the usual: ", "=the usual");
+    offers("A size (-1 to stop): ", "-1=to stop");
+}
+
+#[test]
+fn bare_lists_and_ranges_are_offered() {
+    offers("Sort? [Y/n] ", "Y=; n=");
+    offers("Sort, yes or no? ", "yes=yes; no=no");
+    offers("Mode (add/sort): ", "add=add; sort=sort");
+    offers("Choose (1-3): ", "1=; 2=; 3=");
+}
+
+#[test]
+fn a_request_for_a_value_offers_nothing() {
+    for text in ["Enter a 4 digit number (0000-9999): ", "Type 4 digit(s): ", "What's a size? "] {
+        offers(text, "");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_bytes_give_places_inside_the_text(
+        bytes in prop::collection::vec(any::<u8>(), 0..100),
+        menu in "([0-9a-c()/=.'é\n-]| | or | to |press |enter ){0,60}",
+    ) {
+        let text = format!("{}{menu}", String::from_utf8_lossy(&bytes));
+        prop_assert!(find(&text).iter().all(|choice| choice.at <= text.len()));
+    }
+}
