@@ -1,12 +1,16 @@
 //! From a submission to its report: the one path that every command takes.
 
-use anyhow::{Result, bail};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Result, bail, ensure};
 
 use crate::assignment::Assignment;
-use crate::build::Workshop;
+use crate::build::{Outcome, Workshop};
 use crate::cache::{self, BUILD_STAMP};
 use crate::judge::{self, Options, Report};
 use crate::language::Language;
+use crate::run::{Plan, Subject, Transcript, Typist};
 use crate::submission::Submission;
 
 /// One assignment, ready to grade from any number of threads.
@@ -34,6 +38,15 @@ impl<'a> Grader<'a> {
     }
 
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
+        self.grade_unless(submission, Arc::default())
+    }
+
+    /// Once `abandoned` is set, it ends with an error in place of its next run.
+    pub fn grade_unless(
+        &self,
+        submission: &Submission,
+        abandoned: Arc<AtomicBool>,
+    ) -> Result<Report> {
         let manifest = &self.assignment.manifest;
         if let Some(why) = submission.why_unusable(&manifest.languages) {
             bail!(why);
@@ -46,12 +59,27 @@ impl<'a> Grader<'a> {
         {
             return Ok(report);
         }
-        let build = self.workshop.build(submission, &manifest.languages, &manifest.limits)?;
+        let mut build = self.workshop.build(submission, &manifest.languages, &manifest.limits)?;
+        if let Outcome::Built(subject) = build.outcome {
+            build.outcome = Outcome::Built(Box::new(Abandonable { subject, abandoned }));
+        }
         let report =
             judge::judge(self.assignment, build, &self.options, self.workshop.confinement())?;
         if let Some(cache) = cache {
             cache.put(&key, serde_json::to_vec(&report)?);
         }
         Ok(report)
+    }
+}
+
+struct Abandonable {
+    subject: Box<dyn Subject>,
+    abandoned: Arc<AtomicBool>,
+}
+
+impl Subject for Abandonable {
+    fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
+        ensure!(!self.abandoned.load(Ordering::Relaxed), "the check was abandoned");
+        self.subject.run(plan, typist)
     }
 }

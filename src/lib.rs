@@ -9,6 +9,7 @@ mod cache;
 mod class;
 mod cli;
 mod doctor;
+mod export;
 mod files;
 mod grader;
 mod judge;
@@ -18,8 +19,10 @@ mod limits;
 mod reference;
 mod report;
 mod run;
+mod serve;
 mod submission;
 mod text;
+mod watch;
 
 use std::process::ExitCode;
 

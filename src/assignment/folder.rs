@@ -1,4 +1,4 @@
-//! Where an assignment's files are: on disk, or in the binary.
+//! Where an assignment's files are: on disk, in a zip, or in the binary.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 
+use super::zipped::Zipped;
 use crate::text::{closest, decode};
 
 pub const MANIFEST: &str = "assignment.toml";
@@ -20,6 +21,7 @@ pub fn builtin_ids() -> impl Iterator<Item = &'static str> {
 #[derive(Clone, Debug)]
 pub enum Folder {
     Disk(PathBuf),
+    Zip(Zipped),
     Builtin(&'static str),
 }
 
@@ -37,6 +39,9 @@ impl Folder {
         if path.is_dir() {
             bail!("the folder {name} has no {MANIFEST}; `labcheck new` makes an assignment");
         }
+        if let Some(zip) = Zipped::open(path)? {
+            return Ok(Self::Zip(zip));
+        }
         if path.exists() {
             bail!("{name} is a file; the assignment comes first, as a built-in id or a folder");
         }
@@ -52,7 +57,7 @@ impl Folder {
     pub fn neighbour(&self, name: &str) -> Option<Self> {
         match self {
             Self::Disk(path) => Self::on_disk(&path.join(name)).or_else(|| Self::builtin(name)),
-            Self::Builtin(_) => Self::builtin(name.trim_start_matches("../")),
+            Self::Zip(_) | Self::Builtin(_) => Self::builtin(name.trim_start_matches("../")),
         }
     }
 
@@ -67,7 +72,7 @@ impl Folder {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Disk(path) => Some(path),
-            Self::Builtin(_) => None,
+            Self::Zip(_) | Self::Builtin(_) => None,
         }
     }
 
@@ -75,6 +80,7 @@ impl Folder {
     pub fn label(&self, name: &str) -> String {
         match self {
             Self::Disk(path) => path.join(name).display().to_string(),
+            Self::Zip(zip) => zip.path.join(name).display().to_string(),
             Self::Builtin(id) => format!("{id}/{name}"),
         }
     }
@@ -86,6 +92,7 @@ impl Folder {
                 let file = EMBEDDED.iter().find(|file| (file.0, file.1) == (*id, name));
                 Ok(file.map(|file| file.2.into()))
             }
+            Self::Zip(zip) => Ok(zip.files.get(name).map(|text| text.clone().into())),
             Self::Disk(path) => match fs::read(path.join(name)) {
                 Ok(bytes) => Ok(Some(decode(&bytes).into())),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -98,6 +105,9 @@ impl Folder {
         let mut names: Vec<String> = match self {
             Self::Builtin(id) => {
                 EMBEDDED.iter().filter(|file| file.0 == *id).map(|file| file.1.into()).collect()
+            }
+            Self::Zip(zip) => {
+                zip.files.keys().filter(|name| !name.contains('/')).cloned().collect()
             }
             Self::Disk(path) => fs::read_dir(path)
                 .with_context(|| format!("cannot read {}", path.display()))?

@@ -7,6 +7,7 @@ mod manifest;
 mod mistake;
 pub mod query;
 mod snapshot;
+mod zipped;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ pub use folder::{MANIFEST, builtin_ids};
 pub use manifest::{Case, Check, Manifest, Reference, Requirement};
 pub use mistake::{Document, suggestion};
 pub use snapshot::Snapshot;
+pub use zipped::is_zip_name;
 
 use self::folder::Folder;
 use self::layers::Layers;
@@ -32,7 +34,7 @@ const MADE_BY: &str = "snapshots/_made-by.txt";
 pub struct Assignment {
     /// With `extends` applied.
     pub manifest: Manifest,
-    /// `None` for a built-in.
+    /// `None` for a built-in or a zip.
     pub folder: Option<PathBuf>,
     /// Lua files by name, its own over those that it extends.
     pub scripts: BTreeMap<String, Document>,
@@ -178,6 +180,12 @@ impl Assignment {
                 *requirement = Requirement::new(id, rule, *points, Check::Manual);
             }
         }
+        self
+    }
+
+    /// The assignment as it is handed to others: grading needs only the snapshots.
+    pub fn without_reference(mut self) -> Self {
+        self.manifest.reference = None;
         self
     }
 

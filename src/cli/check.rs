@@ -11,12 +11,14 @@ use crate::judge::Options;
 use crate::report::{self, Format, Request};
 use crate::submission::Submission;
 use crate::text::shell_word;
+use crate::watch::Watch;
 
 const TERMINAL_WIDTH: usize = 80;
+const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A built-in id (see `labcheck list`) or an assignment's folder
+    /// A built-in id (see `labcheck list`), or an assignment's folder or zip
     assignment: String,
     /// Your source file, folder, zip or executable
     submission: PathBuf,
@@ -35,16 +37,25 @@ pub struct Args {
     /// Use the hidden cases too, as `grade` does
     #[arg(long)]
     hidden: bool,
+    /// Check again each time the submission is saved
+    #[arg(long)]
+    watch: bool,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let mut assignment = Assignment::load(&args.assignment)?;
-    if !args.hidden {
-        assignment = assignment.without_hidden_cases();
-    }
+    let whole = Assignment::load(&args.assignment)?;
+    let open = whole.clone().without_hidden_cases();
+    let assignment = if args.hidden { &whole } else { &open };
     let workshop = Workshop::open()?;
     let options = Options { skip: args.skip.clone(), exact: args.exact, case: args.case.clone() };
-    let grader = Grader::new(&workshop, &assignment, options)?;
+    let conceals = args.format == Format::Gradescope
+        && assignment.manifest.cases.iter().any(|case| case.hidden);
+    let check = Check {
+        args: &args,
+        assignment,
+        grader: Grader::new(&workshop, assignment, options.clone())?,
+        open_grader: conceals.then(|| Grader::new(&workshop, &open, options)).transpose()?,
+    };
     let confinement = workshop.confinement();
     if !confinement.is_complete() {
         eprintln!(
@@ -52,30 +63,72 @@ pub fn run(args: Args) -> Result<Outcome> {
              you trust; `labcheck doctor` says more."
         );
     }
-    args.check(&assignment, &grader)
+    if args.watch && args.submission.exists() {
+        return check.on_each_save();
+    }
+    let (text, outcome) = check.once()?;
+    print(&text)?;
+    Ok(outcome)
 }
 
-impl Args {
-    fn check(&self, assignment: &Assignment, grader: &Grader) -> Result<Outcome> {
-        let submission = match self.open_submission(assignment) {
+struct Check<'a> {
+    args: &'a Args,
+    assignment: &'a Assignment,
+    grader: Grader<'a>,
+    /// Gives the report its words, when those of the hidden cases must not be shown.
+    open_grader: Option<Grader<'a>>,
+}
+
+impl Check<'_> {
+    fn once(&self) -> Result<(String, Outcome)> {
+        let args = self.args;
+        let submission = match args.open_submission(self.assignment) {
             Ok(submission) => submission,
             // Gradescope tells the student why only through a results file.
-            Err(why) if self.format == Format::Gradescope && self.submission.exists() => {
-                print(&report::gradescope::refusal(&format!("{why:#}"))?)?;
-                return Ok(Outcome::SomethingFailed);
+            Err(why) if args.format == Format::Gradescope && args.submission.exists() => {
+                let results = report::gradescope::refusal(&format!("{why:#}"))?;
+                return Ok((results, Outcome::SomethingFailed));
             }
             Err(why) => return Err(why),
         };
-        let report = grader.grade(&submission)?;
-        let command = self.command();
-        let wraps = self.format == Format::Text && io::stdout().is_terminal();
+        // First, so that even an unconfined program has no hidden input to pass on.
+        let open = self.open_grader.as_ref().map(|grader| grader.grade(&submission)).transpose()?;
+        let mut report = self.grader.grade(&submission)?;
+        if let Some(open) = open {
+            report = report::conceal(&report, open);
+        }
+        let command = args.command();
         let request = Request {
             command: Some(&command),
-            case: self.case.as_deref(),
-            width: wraps.then_some(TERMINAL_WIDTH),
+            case: args.case.as_deref(),
+            width: args.is_read_on_a_terminal().then_some(TERMINAL_WIDTH),
         };
-        print(&report::render(self.format, &report, request)?)?;
-        Ok(if report.has_failure() { Outcome::SomethingFailed } else { Outcome::Done })
+        let outcome = if report.has_failure() { Outcome::SomethingFailed } else { Outcome::Done };
+        Ok((report::render(args.format, &report, request)?, outcome))
+    }
+
+    fn on_each_save(&self) -> Result<Outcome> {
+        let mut watch = Watch::start(&self.args.submission);
+        loop {
+            if self.args.is_read_on_a_terminal() {
+                write!(io::stdout(), "{CLEAR_SCREEN}").and_then(|()| io::stdout().flush())?;
+            }
+            match self.once() {
+                Ok((text, _)) if !print(&text)? => return Ok(Outcome::Done),
+                Ok(_) => {}
+                // The next save may mend it.
+                Err(error) => super::complain(&error),
+            }
+            let time = jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string();
+            eprintln!("\nChecked at {time}. Save to check again; Ctrl-C ends this.");
+            watch.wait_for_save();
+        }
+    }
+}
+
+impl Args {
+    fn is_read_on_a_terminal(&self) -> bool {
+        self.format == Format::Text && io::stdout().is_terminal()
     }
 
     fn open_submission(&self, assignment: &Assignment) -> Result<Submission> {
@@ -103,13 +156,12 @@ impl Args {
     }
 }
 
-/// A reader that leaves early, as `head` does, must not change the exit code.
-fn print(text: &str) -> Result<()> {
+/// Whether anyone still reads. A reader that leaves early, as `head` does, is no error.
+fn print(text: &str) -> Result<bool> {
     let mut out = anstream::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(anyhow!(error).context("cannot write the report"))
-        }
-        _ => Ok(()),
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(anyhow!(error).context("cannot write the report")),
     }
 }

@@ -1,12 +1,15 @@
 //! The command line: one file a command. Errors become exit codes here.
 
 mod check;
+mod completions;
 mod doctor;
+mod export;
 mod grade;
 mod list;
 mod merge;
 mod output;
 mod reference;
+mod serve;
 mod show;
 mod snapshot;
 
@@ -42,12 +45,19 @@ enum Command {
     Grade(grade::Args),
     /// Join the parts of a class that `grade --shard` graded
     Merge(merge::Args),
+    /// Run the page on which students check their own work
+    Serve(serve::Args),
+    /// Pack an assignment for students or for Gradescope
+    Export(export::Args),
+
     // Authors
     /// Run the reference on every case, and show how the snapshots would change
     Snapshot(snapshot::Args),
     // Set-up
     /// Say which compilers and sandbox features this machine has, and how to get the rest
     Doctor,
+    /// Print a script that makes Tab complete labcheck's commands
+    Completions(completions::Args),
 }
 
 /// How a command that did its job came out.
@@ -69,10 +79,14 @@ fn dispatch(command: Command) -> Result<Outcome> {
         // Instructors
         Command::Grade(args) => grade::run(args),
         Command::Merge(args) => merge::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Export(args) => export::run(args),
+
         // Authors
         Command::Snapshot(args) => snapshot::run(args),
         // Set-up
         Command::Doctor => doctor::run(),
+        Command::Completions(args) => completions::run(args),
     }
 }
 
@@ -84,10 +98,14 @@ pub fn main() -> ExitCode {
         Ok(Outcome::CouldNot) => ExitCode::from(2),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", crate::text::visible(&format!("{error:#}")));
+            complain(&error);
             ExitCode::from(2)
         }
     }
+}
+
+fn complain(error: &anyhow::Error) {
+    eprintln!("error: {}", crate::text::visible(&format!("{error:#}")));
 }
 
 /// Only a bare error is ours from printing; one with context came from elsewhere.

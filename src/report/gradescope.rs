@@ -1,5 +1,4 @@
-//! Gradescope's `results.json`. Students read it before the deadline, so it holds nothing from a
-//! hidden run.
+//! Gradescope's `results.json`. Students read it before the deadline, so `conceal` hidden cases first.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -51,21 +50,10 @@ fn envelope(score: f64, output: &str, tests: Vec<Value>) -> Value {
 }
 
 fn test(report: &Report, number: usize, verdict: &Verdict) -> Value {
-    let shown = match wording::run_of(report, verdict) {
-        Some(run) if run.hidden => &Verdict {
-            message: "This shows in a hidden case, so no details are given.".to_owned(),
-            notes: Vec::new(),
-            expected: None,
-            appeared: None,
-            case: None,
-            ..verdict.clone()
-        },
-        _ => verdict,
-    };
     let mut test = json!({
         "name": verdict.id,
         "number": number.to_string(),
-        "output": text::plain_details(report, shown, Request::default()),
+        "output": text::plain_details(report, verdict, Request::default()),
         "extra_data": {"id": verdict.id, "status": verdict.status},
     });
     if verdict.open {

@@ -52,16 +52,21 @@ pub fn page(report: &Report, extras: &Extras) -> Result<String> {
         _ => "YOUR-FOLDER".to_owned(),
     };
     let command = format!("labcheck check {} {submission}", shell_word(&report.assignment));
-    answer(report, extras, Request { command: Some(&command), ..Request::default() }, None)
+    let request = Request { command: Some(&command), ..Request::default() };
+    render(report, extras, request, context! {})
 }
 
-/// The page that answers `request`. `back` is the address of the form that it came from.
-pub fn answer(
-    report: &Report,
-    extras: &Extras,
-    request: Request,
-    back: Option<&str>,
-) -> Result<String> {
+/// The page that answers `check`.
+pub(super) fn answer(report: &Report, request: Request) -> Result<String> {
+    render(report, &Extras::default(), request, context! {})
+}
+
+/// The page that answers the form at `back`. If `continued`, its head has already been sent.
+pub fn self_check(report: &Report, back: &str, continued: bool) -> Result<String> {
+    render(report, &Extras::default(), Request::default(), context! { back, continued })
+}
+
+fn render(report: &Report, extras: &Extras, request: Request, frame: Value) -> Result<String> {
     static PAGES: LazyLock<Environment> = LazyLock::new(|| {
         let mut pages = environment();
         let template = include_str!("templates/report.html");
@@ -95,7 +100,7 @@ pub fn answer(
         runs => Value::from_iter(report.runs.iter().map(|run| comparison(report, run, request))),
         sources => Value::from_iter(sources),
         toolchain => &report.toolchain,
-        back,
+        ..frame
     })? + "\n")
 }
 

@@ -1,5 +1,6 @@
 //! Reports, one file a format.
 
+mod conceal;
 pub mod gradescope;
 mod highlight;
 pub mod html;
@@ -12,6 +13,7 @@ mod wording;
 
 use anyhow::Result;
 
+pub use conceal::conceal;
 pub use wording::points;
 
 use crate::judge::Report;
@@ -55,7 +57,7 @@ pub fn render(format: Format, report: &Report, request: Request) -> Result<Strin
     match format {
         Format::Text => Ok(text::report(report, request)),
         Format::Json => json::document(report),
-        Format::Html => html::answer(report, &html::Extras::default(), request, None),
+        Format::Html => html::answer(report, request),
         Format::Junit => junit::document(report, request),
         Format::Gradescope => gradescope::results(report),
     }

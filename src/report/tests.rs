@@ -82,11 +82,19 @@ fn gradescope_gives_open_points_no_score() {
 }
 
 #[test]
-fn gradescope_shows_nothing_from_a_hidden_run() {
-    let [open, hidden] = [false, true].map(|h| gradescope::results(&example("9182", h)).unwrap());
-    for evidence in ["9182", "two numbers", "«3»", "Expected"] {
-        assert!(open.contains(evidence) && !hidden.contains(evidence), "{evidence}");
-    }
+fn a_concealed_report_has_the_full_score_and_only_the_open_words() {
+    let (mut full, mut open) = (example("9182", true), example("34", false));
+    full.requirements[0].notes.push("It printed 9182.".into());
+    full.requirements[1].points = 0.0;
+    full.requirements[3] =
+        crate::judge::Verdict { id: "largest".into(), ..full.requirements[1].clone() };
+    open.requirements[3].points = 2.0;
+    full.total();
+    let concealed = conceal(&full, open);
+    assert_eq!(concealed.score, full.score);
+    let json = render(Format::Json, &concealed, REQUEST).unwrap();
+    assert!(!json.contains("9182") && json.contains("The total 34 is wrong."), "{json}");
+    assert!(concealed.requirements[3].message.contains("hidden case"));
 }
 
 #[test]

@@ -1,0 +1,25 @@
+use std::io::Write;
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::output::Output;
+use super::{Cli, Outcome};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "For bash, add this line to ~/.bashrc:\n  source <(labcheck completions bash)"
+)]
+pub struct Args {
+    /// The shell that you use
+    shell: Shell,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    // The generator panics if a write fails.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "labcheck", &mut script);
+    Output.write_all(&script)?;
+    Ok(Outcome::Done)
+}
