@@ -3,4 +3,10 @@
 #![cfg(target_os = "linux")]
 
 mod browser;
+mod check;
+mod export;
+mod mistakes;
+mod serve;
+mod server;
+mod sums;
 mod support;

@@ -49,3 +49,14 @@ pub fn with_status<'a>(report: &'a Value, status: &str) -> Vec<&'a str> {
     let all = report["requirements"].as_array().unwrap().iter();
     all.filter(|row| row["status"] == status).map(|row| row["id"].as_str().unwrap()).collect()
 }
+
+/// A labcheck that runs until it is dropped, and is then asked to stop.
+pub struct Running(pub std::process::Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        use rustix::process::{Pid, Signal, kill_process};
+        let _ = kill_process(Pid::from_child(&self.0), Signal::TERM);
+        let _ = self.0.wait();
+    }
+}
