@@ -32,8 +32,10 @@ impl Row {
 
     /// A spreadsheet's own sum under the data.
     pub fn is_total(&self) -> bool {
-        let first = self.cells.iter().find(|cell| !cell.is_empty());
-        first.is_some_and(|cell| ["total", "totals", "sum", "average"].contains(&&*key(cell)))
+        let mut cells = self.cells.iter().filter(|cell| !cell.is_empty());
+        let is_label = |cell: &String| ["total", "totals", "sum", "average"].contains(&&*key(cell));
+        // `sum` may be a username, but then a name stands beside it.
+        cells.next().is_some_and(is_label) && cells.all(|c| is_formula(c) || number(c).is_some())
     }
 }
 

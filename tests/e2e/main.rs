@@ -9,4 +9,5 @@ mod mistakes;
 mod serve;
 mod server;
 mod sums;
+mod class;
 mod support;

@@ -1,5 +1,6 @@
 //! A zip or a folder as a list of names. Bytes are read only when they are asked for.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 use zip::ZipArchive;
+use zip::unstable::read::ZipIterable;
 
 use crate::{files, text};
 
@@ -118,17 +120,29 @@ fn list_zip(path: &Path, listing: &mut Listing) -> Result<Archive> {
     let zip = ZipArchive::new(BufReader::new(File::open(path)?)).context(
         "it is neither a folder nor a whole zip; download it again, or unpack it and give the folder",
     )?;
-    ensure!(
-        !zip.has_duplicate_names(),
-        "two of its entries have the same name, so one would be lost; unpack it, keep the \
-         right one, and give the folder"
-    );
+    if zip.has_duplicate_names() {
+        list_repeats(path, listing)?;
+    }
     for index in 0..zip.len() {
         let entry = zip.by_index_data(index)?;
         let name = zip_name(entry.name_raw(), entry.name().ok().as_deref());
         listing.add(&name, entry.size(), index, !entry.is_symlink())?;
     }
     Ok(Archive::Zip(Mutex::new(zip)))
+}
+
+/// Only the last entry of a name can be read. Two attempts within one minute may share one.
+fn list_repeats(path: &Path, listing: &mut Listing) -> Result<()> {
+    let mut zip = ZipIterable::try_new(BufReader::new(File::open(path)?), Default::default())?;
+    let mut seen = BTreeMap::new();
+    for entry in zip.files()?.take(MOST_ENTRIES) {
+        let entry = entry?;
+        let name = zip_name(entry.name_raw(), entry.name().ok().as_deref());
+        if seen.insert(name.clone(), entry.crc32()).is_some_and(|crc| crc != entry.crc32()) {
+            listing.unread.push(format!("{name} (a later entry of the same name is read instead)"));
+        }
+    }
+    Ok(())
 }
 
 /// A name that is not UTF-8 is in the DOS or the Windows code page. The right one gives letters.

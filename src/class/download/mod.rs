@@ -141,7 +141,7 @@ impl Download {
             })
             .collect();
         if lms == Lms::Blackboard {
-            senders.iter_mut().for_each(|sender| read_receipts(sender, &archive));
+            find_usernames(&mut senders, &archive);
         }
         for sender in &mut senders {
             let name = if sender.name.is_empty() { &sender.id } else { &sender.name };
@@ -199,7 +199,25 @@ fn unwrap_folder(entries: &mut Vec<Entry>, is_zip: bool) -> bool {
     unwraps
 }
 
-fn read_receipts(sender: &mut Sender, archive: &Archive) {
+/// Turns Blackboard's `Lab_3_a_quill` into a username, though title and username both hold `_`.
+fn find_usernames(senders: &mut [Sender], archive: &Archive) {
+    let usernames: Vec<_> = senders.iter_mut().map(|s| read_receipts(s, archive)).collect();
+    let told =
+        senders.iter().zip(&usernames).find_map(|(s, name)| s.id.strip_suffix(name.as_ref()?));
+    let shared = || {
+        let first = &senders.first()?.id;
+        let mut starts = first.rmatch_indices('_').map(|(at, _)| &first[..=at]);
+        starts.find(|start| senders.iter().all(|sender| sender.id.starts_with(start)))
+    };
+    let title = told.or_else(shared).unwrap_or_default().to_owned();
+    for (sender, username) in senders.iter_mut().zip(usernames) {
+        let rest = sender.id.strip_prefix(&title).unwrap_or(&sender.id);
+        sender.id = username.unwrap_or_else(|| rest.to_owned());
+    }
+}
+
+/// Takes the names from the receipts, and gives the username if one has it.
+fn read_receipts(sender: &mut Sender, archive: &Archive) -> Option<String> {
     let mut username = None;
     for attempt in &mut sender.attempts {
         let Some(entry) = &attempt.receipt else { continue };
@@ -217,6 +235,5 @@ fn read_receipts(sender: &mut Sender, archive: &Archive) {
             }
         }
     }
-    let last_word = || sender.id.rsplit('_').next().unwrap_or_default().to_owned();
-    sender.id = username.unwrap_or_else(last_word);
+    username
 }
