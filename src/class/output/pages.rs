@@ -5,12 +5,12 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::LazyLock;
-use std::time::SystemTime;
 
 use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
 
+use crate::cache::BUILD_STAMP;
 use crate::class::assess::Assessment;
 use crate::class::folder::{self, FEEDBACK, Folder, REPLACEMENTS, SUBMISSIONS};
 use crate::class::results::{Member, Standing, Student};
@@ -21,12 +21,6 @@ use crate::report::html;
 
 /// A page's last line holds a fingerprint of all that went into it, so it is rendered only once.
 const STAMP_START: &str = "<!-- labcheck ";
-
-/// Another build of labcheck may lay a page out differently.
-static BINARY: LazyLock<Option<(u64, SystemTime)>> = LazyLock::new(|| {
-    let binary = std::env::current_exe().and_then(fs::metadata).ok()?;
-    Some((binary.len(), binary.modified().ok()?))
-});
 
 fn stamp_of(page: &Path) -> Option<String> {
     let (mut file, mut end) = (File::open(page).ok()?, Vec::new());
@@ -46,7 +40,7 @@ pub fn write_page(
         remarks.insert(0, format!("From your instructor: {}", student.comment));
     }
     let Assessment { report, sources, .. } = work;
-    let inputs = (&*BINARY, title, &student.name, student.status, &remarks, report, sources);
+    let inputs = (&*BUILD_STAMP, title, &student.name, student.status, &remarks, report, sources);
     let stamp = format!("{STAMP_START}{} -->\n", stored::fingerprint(&inputs));
     let path = folder.join(&student.page);
     if stamp_of(&path).as_ref() == Some(&stamp) {
