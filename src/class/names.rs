@@ -15,11 +15,11 @@ pub fn id_key(id: &str) -> String {
     }
 }
 
-/// A name without its case, accents, spacing and punctuation.
+/// A name without its case, accents, spacing and punctuation. A `?` stands for a lost letter.
 pub fn name_key(name: &str) -> String {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
     let letters = name.nfkd().filter(|c| !is_accent(c)).flat_map(char::to_lowercase);
-    letters.filter(|c| c.is_alphanumeric()).collect()
+    letters.filter(|c| c.is_alphanumeric() || *c == '?').collect()
 }
 
 pub fn words(name: &str) -> impl Iterator<Item = &str> {
@@ -92,13 +92,26 @@ impl Directory {
     }
 
     pub fn with_name(&self, name: &str) -> Vec<usize> {
-        self.names.get(&name_key(name)).into_iter().flatten().copied().collect()
+        let damaged = || {
+            let key = name_key(&as_windows_saves(name));
+            self.names.get(&key).filter(|_| key.contains(char::is_alphanumeric))
+        };
+        self.names.get(&name_key(name)).or_else(damaged).into_iter().flatten().copied().collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_survives_the_letters_that_excel_loses() {
+        let people = ["Inés Nguy?n", "Ana Kowal", "? ?"].map(|name| (name, name, &[][..]));
+        let directory = Directory::new(people.into_iter());
+        assert_eq!(directory.with_name("Inés Nguyễn"), [0]);
+        assert!(directory.with_name("Łana Kowal").is_empty());
+        assert!(directory.with_name("明 李").is_empty());
+    }
 
     #[test]
     fn spelling_does_not_hide_a_person() {

@@ -36,7 +36,7 @@ pub struct Roster {
     pub lms: Lms,
     pub table: Table,
     pub people: Vec<Person>,
-    /// Rows that were passed over.
+    /// What is amiss, short of an error.
     pub notices: Vec<String>,
     /// Canvas keeps each column's maximum in a row of its own.
     points_possible: Option<Row>,
@@ -102,6 +102,12 @@ impl Roster {
             Self { lms, table, people: Vec::new(), notices: Vec::new(), points_possible: None };
         roster.read_people()?;
         ensure!(!roster.people.is_empty(), "it lists no student");
+        let is_nameless = roster.people.iter().all(|person| person.name == person.id);
+        if lms == Lms::Brightspace && is_nameless {
+            let advice = "The roster has no names, and Brightspace's download is matched by name. \
+                          Export it again with the first and last names.";
+            roster.notices.push(advice.into());
+        }
         Ok(roster)
     }
 
@@ -180,7 +186,7 @@ impl Roster {
     fn grade_columns(&self) -> Result<Vec<GradeColumn>> {
         static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
             [
-                r"(?i)^(?<header>(?<item>.+?)[ _]points[ _]grade)(?:[ _]*<.*?maxpoints: *(?<max>[^ >]*).*|[ _]*<.*)?$",
+                r"(?i)^(?<header>(?<item>.+?)[ _]points[ _]grade)(?:[ _]*<.*?max[ _]?points: *(?<max>[^ >]*).*|[ _]*<.*)?$",
                 r"^(?<header>(?<item>.+?)[ _]*[(（][0-9]+[)）])$",
                 r"(?i)^(?<header>(?<item>.+?) *(?:\[total pts:[^0-9]*(?<max>[0-9.,]*).*\])? *\|[0-9]+)$",
             ]
@@ -191,7 +197,9 @@ impl Roster {
             Lms::Canvas => &FORMS[1],
             Lms::Blackboard => &FORMS[2],
             Lms::Moodle => {
-                let cell = self.people[0].row.get(self.table.column(&["maximumgrade"]));
+                let column = self.table.column(&["maximumgrade"]);
+                let mut cells = self.people.iter().map(|person| person.row.get(column));
+                let cell = cells.find(|cell| !cell.is_empty()).unwrap_or_default();
                 let (maximum, index) = (maximum(cell)?, self.table.column(&["grade"]));
                 let (item, header) = ("Grade".into(), "Grade".into());
                 return Ok(vec![GradeColumn { item, header, maximum, index }]);

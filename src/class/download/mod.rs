@@ -73,7 +73,7 @@ impl Download {
         let is_needed = |entry: &Entry| {
             entry.size <= MB / 4
                 || Language::of(&entry.name).is_some()
-                || entry.name.to_lowercase().ends_with(".zip")
+                || Path::new(&entry.name).extension().is_none_or(|e| e.eq_ignore_ascii_case("zip"))
         };
         let mut room = u64::from(limits.archive_mb) * MB;
         let mut files = Vec::new();
