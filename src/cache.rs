@@ -47,7 +47,7 @@ impl Cache {
         Self::at(&std::path::absolute(&root).unwrap_or(root))
     }
 
-    fn at(root: &Path) -> Self {
+    pub fn at(root: &Path) -> Self {
         // Its own subfolder, so that pruning cannot touch what else the user keeps there.
         Self { folder: root.join("entries-1"), written: AtomicU64::new(0) }
     }

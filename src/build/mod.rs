@@ -6,6 +6,8 @@ mod entry;
 mod java;
 mod native;
 mod python;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
 mod toolchain;
 
 use std::sync::{Arc, Mutex, PoisonError};

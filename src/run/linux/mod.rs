@@ -10,8 +10,6 @@ mod process;
 mod running;
 mod spawn;
 mod terminal;
-#[cfg(test)]
-mod tests;
 mod walls;
 
 use anyhow::Result;

@@ -79,7 +79,7 @@ class Clock:
     """Each reading moves it on a little, a sleep by its length, and a typed line by seconds."""
 
     def __init__(self) -> None:
-        self.nanoseconds = int(os.environ["LABCHECK_CLOCK"]) * SECOND + entropy_bits(28)
+        self.nanoseconds: int = int(os.environ["LABCHECK_CLOCK"]) * SECOND + entropy_bits(28)
         self.readings = 0
 
     def sleep(self, seconds: float) -> None:

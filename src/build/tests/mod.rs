@@ -1,0 +1,71 @@
+//! Real programs, really built and run.
+
+mod forgiving;
+mod limits;
+mod steering;
+mod terminal;
+
+use super::*;
+use crate::run::{Ending, Plan, Reply, Transcript};
+
+fn workshop() -> Workshop {
+    let beside_the_tests = std::env::current_exe().unwrap().with_file_name("labcheck-cache");
+    let mut workshop = Workshop::open().unwrap();
+    workshop.site.cache = Cache::at(&beside_the_tests);
+    workshop
+}
+
+fn build_in(workshop: &Workshop, files: &[(&str, &str)], limits: &Limits) -> Build {
+    let files = files.iter().map(|(name, text)| (name.to_string(), text.as_bytes().to_vec()));
+    let submission = Submission::from_files(files.collect(), limits).unwrap();
+    workshop.build(&submission, &[], limits).unwrap()
+}
+
+struct Program(Box<dyn Subject>);
+
+impl From<Build> for Program {
+    fn from(build: Build) -> Self {
+        match build.outcome {
+            Outcome::Built(subject) => Self(subject),
+            Outcome::Failed(why) | Outcome::Doubtful(why) => panic!("{why}"),
+        }
+    }
+}
+
+impl Program {
+    fn new(name: &str, text: &str) -> Self {
+        build_in(&workshop(), &[(name, text)], &Limits::default()).into()
+    }
+
+    fn run(&mut self, plan: &Plan, lines: &[&str]) -> Transcript {
+        let mut lines = lines.iter();
+        let mut typist =
+            |_: &[_]| Ok(lines.next().map_or(Reply::Nothing, |l| Reply::Line(l.to_string())));
+        self.0.run(plan, &mut typist).unwrap()
+    }
+
+    /// The screen of a run that ends well, with typed lines in brackets.
+    fn screen(&mut self, plan: &Plan, lines: &[&str]) -> String {
+        let run = self.run(plan, lines);
+        assert_eq!(run.ending, Ending::Exited, "{run:?}");
+        screen(&run)
+    }
+}
+
+fn screen(run: &Transcript) -> String {
+    let typed =
+        |typed: &Option<String>| typed.as_ref().map_or(String::new(), |line| format!("[{line}]"));
+    run.turns.iter().map(|turn| turn.output.clone() + &typed(&turn.typed)).collect()
+}
+
+fn draws(list: &str) -> Plan {
+    Plan { draws: list.split(',').map(|draw| draw.parse().unwrap()).collect(), ..Plan::default() }
+}
+
+fn start(start: u32) -> Plan {
+    Plan { start, ..Plan::default() }
+}
+
+fn arg(arg: &str) -> Plan {
+    Plan { args: vec![arg.to_owned()], ..Plan::default() }
+}
