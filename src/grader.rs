@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use crate::assignment::Assignment;
 use crate::build::{Outcome, Workshop};
 use crate::cache::{self, BUILD_STAMP};
-use crate::judge::{self, Options, Report};
+use crate::judge::{self, Options, Report, Status};
 use crate::language::Language;
 use crate::run::{Plan, Subject, Transcript, Typist};
 use crate::submission::Submission;
@@ -51,7 +51,8 @@ impl<'a> Grader<'a> {
         if let Some(why) = submission.why_unusable(&manifest.languages) {
             bail!(why);
         }
-        let language = submission.sources_in(&manifest.languages).first().map(|s| s.language);
+        let sources = submission.sources_in(&manifest.languages);
+        let language = sources.first().map(|source| source.language);
         let toolchain = self.workshop.toolchain(language.unwrap_or(Language::Cpp))?;
         let key = cache::key("report", &[&self.fingerprint, &toolchain, &submission.fingerprint()]);
         let cache = self.workshop.cache();
@@ -63,12 +64,23 @@ impl<'a> Grader<'a> {
         if let Outcome::Built(subject) = build.outcome {
             build.outcome = Outcome::Built(Box::new(Abandonable { subject, abandoned }));
         }
-        let report =
+        let mut report =
             judge::judge(self.assignment, build, &self.options, self.workshop.confinement())?;
+        if !report.runs.is_empty() && self.has_failed_a_run(&report) {
+            report.warnings = self.workshop.warnings(&sources, &manifest.limits)?;
+        }
         if let Some(cache) = cache {
             cache.put(&key, serde_json::to_vec(&report)?);
         }
         Ok(report)
+    }
+
+    /// A warning beside a program that behaves would only be noise.
+    fn has_failed_a_run(&self, report: &Report) -> bool {
+        let mut by_running =
+            self.assignment.manifest.requirements.iter().filter(|r| r.check.needs_runs());
+        let failed = report.requirements.iter().filter(|verdict| verdict.status == Status::Fail);
+        by_running.any(|rule| failed.clone().any(|verdict| verdict.id == rule.id))
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Place {
     /// An index into the sources.
     pub source: usize,
     pub line: usize,
-    /// In bytes, from 1.
+    /// In characters, from 1.
     pub column: usize,
 }
 
@@ -80,7 +80,7 @@ impl Diagnostic {
         let source = &sources[place.source];
         let line = source.text.lines().nth(place.line.saturating_sub(1)).unwrap_or("");
         let mut columns = line.char_indices().map(|(at, c)| at..at + c.len_utf8());
-        let span = columns.find(|span| span.end >= place.column).unwrap_or(line.len()..line.len());
+        let span = columns.nth(place.column.saturating_sub(1)).unwrap_or(line.len()..line.len());
         let snippet = Snippet::source(line)
             .path(source.name.as_str())
             .line_start(place.line)

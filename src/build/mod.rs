@@ -36,8 +36,6 @@ pub struct Build {
     pub sources: Vec<Source>,
     /// What was forgiven, in the student's terms.
     pub notes: Vec<String>,
-    /// Compiler warnings that could explain a wrong result.
-    pub warnings: Vec<String>,
     /// The compiler and its version.
     pub toolchain: String,
 }
@@ -48,7 +46,6 @@ impl Build {
             outcome: Outcome::Built(subject),
             sources: Vec::new(),
             notes: Vec::new(),
-            warnings: Vec::new(),
             toolchain: toolchain.to_owned(),
         }
     }
@@ -58,6 +55,10 @@ impl Build {
 trait Builder: Send + Sync {
     fn version(&self) -> &str;
     fn compile(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled>;
+    /// Compiles for the warnings alone, looking as closely as this compiler can.
+    fn examine(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled> {
+        self.compile(site, sources, limits)
+    }
     /// `entry` is what `compile` named in `Product::Program`.
     fn load(
         &self,
@@ -160,7 +161,9 @@ impl Workshop {
             return Ok(Build::without_source(subject, "none: an executable was given"));
         };
         let builder = self.builder(first.language)?;
-        let compiled = self.compile(&*builder, &sources, limits)?;
+        let compile = || builder.compile(&self.site, &sources, limits);
+        let compiled = self.cached("build", &*builder, &sources, limits, compile)?;
+
         let outcome = match &compiled.product {
             Product::Program(entry) => {
                 Outcome::Built(builder.load(&self.site, &compiled, entry, limits)?)
@@ -176,29 +179,33 @@ impl Workshop {
             ));
             sources.retain(|source| !compiled.unused.contains(&source.name));
         }
-        Ok(Build {
-            outcome,
-            sources,
-            notes,
-            warnings: compiled.warnings,
-            toolchain: builder.version().to_owned(),
-        })
+        Ok(Build { outcome, sources, notes, toolchain: builder.version().to_owned() })
     }
 
-    fn compile(
+    /// Compiler warnings that could explain a wrong result. They cost another, slower compile.
+    pub fn warnings(&self, sources: &[Source], limits: &Limits) -> Result<Vec<String>> {
+        let Some(first) = sources.first() else { return Ok(Vec::new()) };
+        let builder = self.builder(first.language)?;
+        let look = || builder.examine(&self.site, sources, limits);
+        Ok(self.cached("warnings", &*builder, sources, limits, look)?.warnings)
+    }
+
+    fn cached(
         &self,
+        kind: &str,
         builder: &dyn Builder,
         sources: &[Source],
         limits: &Limits,
+        make: impl FnOnce() -> Result<Compiled>,
     ) -> Result<Compiled> {
         let made_from =
             serde_json::to_string(&(sources, limits.compile_seconds, self.confinement()))?;
-        let key = cache::key("build", &[&BUILD_STAMP, builder.version(), &made_from]);
+        let key = cache::key(kind, &[&BUILD_STAMP, builder.version(), &made_from]);
         let cached = self.cache().and_then(|cache| Compiled::from_bytes(&cache.get(&key)?));
         if let Some(compiled) = cached {
             return Ok(compiled);
         }
-        let compiled = builder.compile(&self.site, sources, limits)?;
+        let compiled = make()?;
         if let Some(cache) = self.cache() {
             cache.put(&key, compiled.to_bytes()?);
         }

@@ -72,7 +72,7 @@ pub fn judge(
     options: &Options,
     sandbox: Confinement,
 ) -> Result<Report> {
-    let Build { mut outcome, sources, notes, mut warnings, toolchain } = build;
+    let Build { mut outcome, sources, notes, toolchain } = build;
     let mut book = Book::new(options.rubric(assignment));
     judge_build(&outcome, &notes, &mut book);
 
@@ -96,10 +96,6 @@ pub fn judge(
     } else {
         script::judge(assignment, roots, None, &mut book)?;
     }
-    // A warning beside a clean report would only be noise.
-    if !book.has_failed(Check::needs_runs) {
-        warnings.clear();
-    }
 
     let (requirements, mut records) = book.close(!sources.is_empty());
     records.extend(shown);
@@ -118,7 +114,7 @@ pub fn judge(
         open_points: 0.0,
         is_final: false,
         requirements,
-        warnings,
+        warnings: Vec::new(),
         runs,
         files: sources.into_iter().map(|source| source.name).collect(),
         toolchain,

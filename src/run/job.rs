@@ -6,6 +6,9 @@ use std::time::Duration;
 use super::Limit;
 use crate::limits::{Limits, MB};
 
+/// Enough for an interpreter to start on a slow machine.
+const LEAST_CPU: Duration = Duration::from_millis(150);
+
 #[derive(Clone, Debug)]
 pub struct Job {
     /// Absolute, or relative to the room's working folder.
@@ -76,7 +79,7 @@ impl Budget {
         };
         Self {
             cpu: self.cpu / share(Limit::Cpu).max(share(Limit::Output)).min(3),
-            silent_cpu: self.cpu / share(Limit::Cpu),
+            silent_cpu: (self.cpu / share(Limit::Cpu)).max(LEAST_CPU),
             idle: self.idle / share(Limit::Wall),
             memory: (self.memory / u64::from(share(Limit::Memory))).max(self.memory.min(64 * MB)),
             ..self

@@ -19,6 +19,8 @@ const STOP_LINE: &[u8] = b"\x01\x02\n";
 /// What a JVM needs beside its heap.
 const OWN_MEMORY: u64 = 256 * MB;
 const OWN_THREADS: u32 = 24;
+/// For loading the library in its first run.
+const OWN_CPU: Duration = Duration::from_millis(300);
 
 /// A resident JVM that runs `main` from `../bin/runtime`, with `budget`'s memory as its heap.
 pub fn java_job(java: &Path, main: &str, args: &[&str], budget: Budget, role: Role) -> Job {
@@ -55,7 +57,13 @@ pub fn java_job(java: &Path, main: &str, args: &[&str], budget: Budget, role: Ro
 }
 
 fn with_jvm(budget: Budget) -> Budget {
-    Budget { memory: budget.memory + OWN_MEMORY, tasks: budget.tasks + OWN_THREADS, ..budget }
+    Budget {
+        memory: budget.memory + OWN_MEMORY,
+        tasks: budget.tasks + OWN_THREADS,
+        cpu: budget.cpu + OWN_CPU,
+        silent_cpu: budget.silent_cpu + OWN_CPU,
+        ..budget
+    }
 }
 
 pub struct Jvm {

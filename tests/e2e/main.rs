@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod bare;
 mod browser;
 mod check;
 mod export;
@@ -10,4 +11,6 @@ mod serve;
 mod server;
 mod sums;
 mod class;
+mod machine;
+mod sandbox;
 mod support;

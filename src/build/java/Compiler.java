@@ -40,7 +40,7 @@ public final class Compiler {
         Source source = (Source) found.getSource();
         int at = (int) Math.min(Math.max(found.getPosition(), 0), source.text.length());
         String before = source.text.substring(source.text.lastIndexOf('\n', at - 1) + 1, at);
-        int column = before.getBytes(StandardCharsets.UTF_8).length + 1;
+        int column = before.length() + 1;
         String kind = found.getKind() == Diagnostic.Kind.ERROR ? "error" : "warning";
         String message = found.getMessage(Locale.ROOT).replaceAll("\\s*\n\\s*", "; ").replaceAll(" +", " ");
         long line = Math.max(found.getLineNumber(), 1);

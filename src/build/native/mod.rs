@@ -109,6 +109,7 @@ impl Native {
                 header.with_extension("").to_string_lossy().into_owned(),
             ]);
         }
+        args.extend(recipe.optimised.then(|| "-Og".to_owned()));
         args.extend(recipe.args());
         args.extend(self.compiler.link_flags());
         let (event, printed) = room.complete(&self.compiler.job(args, limits))?;
@@ -133,9 +134,37 @@ impl Native {
         Ok(Attempt::Refused(found))
     }
 
+    fn make(
+        &self,
+        site: &Site,
+        sources: &[Source],
+        optimised: bool,
+        limits: &Limits,
+    ) -> Result<Compiled> {
+        let (units, unused) = match plan(sources) {
+            Ok(plan) => plan,
+            Err(product) => return Ok(product.into()),
+        };
+        let is_c = |name: &String| Language::of(name) == Some(Language::C);
+        let mut recipe = Recipe::new(sources, units.iter().all(is_c), units, unused);
+        recipe.optimised = optimised;
+        let (product, files, warnings) = match self.persist(site, &mut recipe, limits)? {
+            Attempt::Built(program, found) => {
+                let entry = if recipe.small_rand { SMALL_RAND } else { "" };
+                let files = Files::from([("program".to_owned(), program)]);
+                (Product::Program(entry.to_owned()), files, diagnostic::warnings(&found, sources))
+            }
+            Attempt::Refused(errors) => {
+                (recipe.refusal(&errors, sources)?, Files::new(), Vec::new())
+            }
+            Attempt::GaveUp(product) => (product, Files::new(), Vec::new()),
+        };
+        Ok(Compiled { product, unused: recipe.unused, notes: recipe.notes, warnings, files })
+    }
+
     /// Compiles it as it is, then with each repair that its errors call for.
     fn persist(&self, site: &Site, recipe: &mut Recipe, limits: &Limits) -> Result<Attempt> {
-        let mut quickly = true;
+        let mut quickly = !recipe.optimised;
         for _ in 0..MOST_ATTEMPTS {
             match self.attempt(site, recipe, quickly, limits) {
                 Ok(Attempt::Refused(errors)) if recipe.repair(&errors) => {}
@@ -143,8 +172,8 @@ impl Native {
                 Ok(Attempt::Refused(_)) | Err(_) if quickly => quickly = false,
                 Ok(Attempt::Refused(errors)) => {
                     for other in recipe.alternatives(&errors) {
-                        if let Ok(built @ Attempt::Built(..)) =
-                            self.attempt(site, &other, false, limits)
+                        if let built @ Attempt::Built(..) =
+                            self.attempt(site, &other, false, limits)?
                         {
                             *recipe = other;
                             return Ok(built);
@@ -200,24 +229,13 @@ impl Builder for Native {
     }
 
     fn compile(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled> {
-        let (units, unused) = match plan(sources) {
-            Ok(plan) => plan,
-            Err(product) => return Ok(product.into()),
-        };
-        let is_c = |name: &String| Language::of(name) == Some(Language::C);
-        let mut recipe = Recipe::new(sources, units.iter().all(is_c), units, unused);
-        let (product, files, warnings) = match self.persist(site, &mut recipe, limits)? {
-            Attempt::Built(program, found) => {
-                let entry = if recipe.small_rand { SMALL_RAND } else { "" };
-                let files = Files::from([("program".to_owned(), program)]);
-                (Product::Program(entry.to_owned()), files, diagnostic::warnings(&found, sources))
-            }
-            Attempt::Refused(errors) => {
-                (recipe.refusal(&errors, sources)?, Files::new(), Vec::new())
-            }
-            Attempt::GaveUp(product) => (product, Files::new(), Vec::new()),
-        };
-        Ok(Compiled { product, unused: recipe.unused, notes: recipe.notes, warnings, files })
+        self.make(site, sources, false, limits)
+    }
+
+    /// GCC sees that a variable may never be set only when it optimises, which would change what
+    /// a faulty program does.
+    fn examine(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled> {
+        Ok(Compiled { files: Files::new(), ..self.make(site, sources, true, limits)? })
     }
 
     fn load(

@@ -56,6 +56,7 @@ pub struct Recipe {
     pub unused: Vec<String>,
     pub standard: Standard,
     pub small_rand: bool,
+    pub optimised: bool,
     added_headers: BTreeSet<&'static str>,
     /// Headers by the name that they were asked for, and the `#include` that finds them.
     aliases: BTreeMap<String, String>,
@@ -91,6 +92,7 @@ impl Recipe {
             unused,
             standard: if is_c { Standard::C } else { Standard::Cpp17 },
             small_rand,
+            optimised: false,
             added_headers: BTreeSet::new(),
             aliases: BTreeMap::new(),
             notes,

@@ -60,15 +60,15 @@ fn each_way_that_native_code_goes_wrong_is_told_apart() {
         }"#,
     );
     let limits = [
-        ("spin", Limit::Cpu),
-        ("flood", Limit::Output),
         ("new", Limit::Memory),
         ("malloc", Limit::Memory),
+        ("flood", Limit::Output),
         ("fork", Limit::Processes),
         ("block", Limit::Wall),
         ("ask", Limit::Inputs),
         ("file", Limit::Files),
         ("files", Limit::Files),
+        ("spin", Limit::Cpu),
     ];
     let crashes =
         [("at", "outside an array"), ("null", "segmentation fault"), ("deep", "calling itself")];
@@ -97,11 +97,11 @@ fn each_way_that_java_goes_wrong_is_told_apart() {
         }"#,
     );
     let limits = [
-        ("spin", Limit::Cpu),
-        ("flood", Limit::Output),
         ("new", Limit::Memory),
         ("threads", Limit::Processes),
         ("block", Limit::Wall),
+        ("flood", Limit::Output),
+        ("spin", Limit::Cpu),
     ];
     let crashes =
         [("deep", "calling itself"), ("index", "at line 13 of Wrong.java (ArrayIndexOutOfBounds")];

@@ -174,6 +174,14 @@ int kill(pid_t pid, int signal) {
     return syscall(SYS_kill, pid == getpid() ? syscall(SYS_getpid) : pid, signal);
 }
 
+/* A signal can interrupt the wait while labcheck counts a fork, and no shell expects that. */
+pid_t fork(void) {
+    pid_t (*real)(void) = dlsym(RTLD_NEXT, "fork");
+    pid_t child;
+    do child = real(); while (child < 0 && errno == EINTR);
+    return child;
+}
+
 /* Time */
 
 static void pass(uint64_t nanoseconds) { prepare(); elapsed += nanoseconds; readings = 0; }

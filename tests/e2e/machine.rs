@@ -1,0 +1,178 @@
+//! Trouble with the machine is never a grade.
+
+use std::os::unix::fs::symlink;
+use std::process::{Command, Output, Stdio};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+use crate::bare::{Bare, json, printed};
+use crate::support::with_status;
+
+const HELLO: &str = "#include <iostream>\nint main() { std::cout << \"hello\"; }";
+
+fn assert_no_grade(output: &Output, words: &str) {
+    assert_eq!(output.status.code(), Some(2), "{output:?}");
+    assert!(
+        output.stdout.is_empty() && String::from_utf8_lossy(&output.stderr).contains(words),
+        "{output:?}"
+    );
+}
+
+fn assert_hello(output: &Output) {
+    assert_eq!(printed(&json(output)), ["hello"]);
+    assert!(output.status.success());
+}
+
+/// Runs `command` on what seems to be a kernel without these system calls.
+fn without(calls: &[i64], command: &mut Command) -> Output {
+    let rules = calls.iter().map(|call| (*call, Vec::new())).collect();
+    let absent = SeccompAction::Errno(libc::ENOSYS as u32);
+    let arch = std::env::consts::ARCH.try_into().unwrap();
+    let filter: BpfProgram =
+        SeccompFilter::new(rules, SeccompAction::Allow, absent, arch).unwrap().try_into().unwrap();
+    let run = || seccompiler::apply_filter(&filter).map(|()| command.output().unwrap());
+    std::thread::scope(|scope| scope.spawn(run).join().unwrap().unwrap())
+}
+
+#[test]
+fn a_missing_compiler_is_named_with_how_to_install_it() {
+    let bare = Bare::new();
+    for (name, package) in
+        [("a.cpp", "apt install g++"), ("A.java", "default-jdk"), ("a.py", "python3")]
+    {
+        assert_no_grade(
+            &bare.check(name, "").env("PATH", bare.path("tmp")).output().unwrap(),
+            package,
+        );
+    }
+    let doctor = bare.labcheck().arg("doctor").env("PATH", bare.path("tmp")).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&doctor.stdout).matches("apt install").count(), 3);
+}
+
+#[test]
+fn doctor_tries_out_each_language() {
+    let output = Bare::new().labcheck().arg("doctor").output().unwrap();
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(
+        ["g++", "javac", "Python 3", "Landlock ABI"].iter().all(|found| text.contains(found)),
+        "{text}"
+    );
+    assert!(!text.contains("missing"), "{text}");
+}
+
+#[test]
+fn a_compiler_that_fails_by_itself_is_no_compile_error() {
+    let bare = Bare::new();
+    for complaint in [
+        "a.cpp:1:1: fatal error: cannot write: No space left on device",
+        "cannot execute 'cc1plus'",
+    ] {
+        let script = format!(
+            "#!/bin/sh\n[ \"$1\" = --version ] && echo 'g++ 99.0' && exit\necho \"{complaint}\"; exit 1"
+        );
+        let draft = bare.write("draft", &script);
+        let mut install = Command::new("install");
+        assert!(
+            install
+                .arg("-D")
+                .arg(draft)
+                .arg(bare.path("tools/bin/g++"))
+                .status()
+                .unwrap()
+                .success()
+        );
+        let output =
+            bare.check("a.cpp", HELLO).env("PATH", bare.path("tools/bin")).output().unwrap();
+        assert_no_grade(&output, complaint);
+    }
+}
+
+#[test]
+fn clang_serves_where_there_is_no_gcc() {
+    let Ok(clang) = which::which("clang++") else {
+        return eprintln!("skipped: clang++ is not installed");
+    };
+    let bare = Bare::new();
+    std::fs::create_dir(bare.path("tools")).unwrap();
+    symlink(clang, bare.path("tools/clang++")).unwrap();
+    let source = "#include <iostream>\nvoid main() { std::cout << std::setw(1) << \"hello\"; }";
+    let output = bare.check("a.cpp", source).env("PATH", bare.path("tools")).output().unwrap();
+    assert_hello(&output);
+    assert!(json(&output)["toolchain"].as_str().unwrap().contains("clang"));
+}
+
+#[test]
+fn check_goes_on_without_kernel_features_and_says_so() {
+    let bare = Bare::new();
+    let calls = [
+        libc::SYS_landlock_create_ruleset,
+        libc::SYS_seccomp,
+        libc::SYS_pidfd_open,
+        libc::SYS_close_range,
+    ];
+    let output = without(&calls, &mut bare.check("a.cpp", HELLO));
+    assert_hello(&output);
+    assert_eq!(json(&output)["sandbox"]["landlock"], 0);
+    assert_eq!(json(&output)["sandbox"]["seccomp"], false);
+    assert!(String::from_utf8_lossy(&output.stderr).contains("no Landlock"));
+}
+
+#[test]
+fn a_cache_may_be_shared_damaged_or_unwritable() {
+    let mut bare = Bare::new().with_own_cache();
+    let together = ["a.cpp", "b.cpp"]
+        .map(|name| bare.check(name, HELLO).stdout(Stdio::piped()).spawn().unwrap());
+    together.into_iter().for_each(|child| assert_hello(&child.wait_with_output().unwrap()));
+
+    for entry in std::fs::read_dir(bare.cache.join("entries-1")).unwrap() {
+        let path = entry.unwrap().path();
+        let mut content = std::fs::read(&path).unwrap();
+        let middle = content.len() / 2;
+        content[middle] ^= 1;
+        std::fs::write(path, content).unwrap();
+    }
+    assert_hello(&bare.check("a.cpp", HELLO).output().unwrap());
+
+    bare.cache = bare.write("a-file", "").join("cache");
+    assert_hello(&bare.check("a.cpp", HELLO).output().unwrap());
+}
+
+#[test]
+fn an_executable_is_checked_and_a_foreign_one_is_sent_back() {
+    let bare = Bare::new();
+    let source = bare.write("a.cpp", HELLO);
+    assert!(
+        Command::new("g++")
+            .arg(source)
+            .arg("-o")
+            .arg(bare.path("game"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let check = |name| {
+        bare.labcheck().args(["check", "./bare", name, "--format", "json"]).output().unwrap()
+    };
+    assert_eq!(with_status(&json(&check("game")), "pass"), ["builds", "finishes", "ran"]);
+    bare.write("game.exe", "MZ");
+    assert_no_grade(&check("game.exe"), "give the source instead");
+}
+
+#[test]
+fn an_interrupt_leaves_no_process_and_no_scratch_folder() {
+    let bare = Bare::new();
+    let manifest = std::fs::read_to_string(bare.path("bare/assignment.toml")).unwrap();
+    bare.write("bare/assignment.toml", &(manifest + "[limits]\nwall_seconds = 60\n"));
+    let source = "#include <unistd.h>\nint main(void) { fork(); alarm(60); pause(); }";
+    let mut labcheck = bare.check("waits.c", source).stdout(Stdio::piped()).spawn().unwrap();
+    while bare.programs_running() < 2 {
+        assert!(labcheck.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    kill_process(Pid::from_child(&labcheck), Signal::INT).unwrap();
+    let output = labcheck.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(130), 0));
+    assert_eq!((bare.programs_running(), bare.leftovers()), (0, 0));
+}
