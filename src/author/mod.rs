@@ -1,9 +1,11 @@
 //! An author's work on an assignment: its reference, snapshots and samples.
 
 pub mod handout;
+mod mutants;
 pub mod reference;
 pub mod samples;
 pub mod snapshots;
+pub mod validate;
 
 /// "1 case", "2 cases".
 fn counted(count: usize, noun: &str) -> String {

@@ -12,6 +12,7 @@ mod reference;
 mod serve;
 mod show;
 mod snapshot;
+mod validate;
 
 use std::io;
 use std::process::ExitCode;
@@ -53,6 +54,8 @@ enum Command {
     // Authors
     /// Run the reference on every case, and show how the snapshots would change
     Snapshot(snapshot::Args),
+    /// Test an assignment's own tests, with its samples and with mutants of a solution
+    Validate(validate::Args),
     // Set-up
     /// Say which compilers and sandbox features this machine has, and how to get the rest
     Doctor,
@@ -84,6 +87,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
 
         // Authors
         Command::Snapshot(args) => snapshot::run(args),
+        Command::Validate(args) => validate::run(args),
         // Set-up
         Command::Doctor => doctor::run(),
         Command::Completions(args) => completions::run(args),

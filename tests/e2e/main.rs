@@ -13,4 +13,5 @@ mod sums;
 mod class;
 mod machine;
 mod sandbox;
+mod samples;
 mod support;

@@ -1,0 +1,27 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Outcome;
+use super::output::Output;
+use crate::assignment::Assignment;
+use crate::author::validate::{self, Mutation};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An assignment's folder, or a built-in id
+    assignment: String,
+    /// The correct solution to mutate, in place of the reference or a sample
+    #[arg(long, value_name = "FILE")]
+    solution: Option<PathBuf>,
+    /// Grade at most this many mutants, spread over the solution; 0 for none
+    #[arg(long, value_name = "N", default_value_t = 500)]
+    mutants: usize,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let assignment = Assignment::load(&args.assignment)?;
+    let mutation = Mutation { solution: args.solution.as_deref(), most: args.mutants };
+    let sound = validate::run(&assignment, &mutation, &mut Output)?;
+    Ok(if sound { Outcome::Done } else { Outcome::SomethingFailed })
+}
