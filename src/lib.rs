@@ -21,6 +21,8 @@ mod report;
 mod run;
 mod serve;
 mod submission;
+#[cfg(test)]
+mod testing;
 mod text;
 mod watch;
 

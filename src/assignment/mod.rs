@@ -7,6 +7,8 @@ mod manifest;
 mod mistake;
 pub mod query;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 mod zipped;
 
 use std::collections::BTreeMap;

@@ -8,6 +8,8 @@ mod screen;
 mod script;
 mod session;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod typist;
 mod verdict;
 

@@ -5,8 +5,10 @@
 mod bare;
 mod browser;
 mod check;
+mod class;
 mod export;
 mod mistakes;
+mod samples;
 mod serve;
 mod server;
 mod sums;

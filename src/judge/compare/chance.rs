@@ -13,9 +13,12 @@ use crate::run::Plan;
 
 /// With more draws than this before a difference, there are too many to try.
 const MOST_DRAWS: usize = 24;
-const RUNS: usize = 96;
-const FEWEST_RUNS_A_DRAW: usize = 8;
-const MOST_RUNS_A_DRAW: usize = 24;
+const MOST_RUNS: usize = 400;
+/// How many points are tried across a draw's whole range, besides its ends.
+const SPREAD: u32 = 6;
+/// How often the step away from a draw is doubled, and how often the gap that is left is halved.
+const DOUBLINGS: u32 = 7;
+const HALVINGS: u32 = 10;
 
 const UNSTEERABLE: &str = "The reference's own output changes from run to run by this point, so \
                            this may be chance.";
@@ -55,35 +58,25 @@ pub fn doubt(
     let plan = &run.order.plan;
     let length = taken(run.turns.len()).next_multiple_of(plan.draws.len());
     let draws: Vec<Draw> = plan.draws.iter().copied().cycle().take(length).collect();
-    let mut try_draws = |draws: Vec<Draw>| -> Result<Effect> {
-        let other = session.experiment(case, Plan { draws, ..plan.clone() })?;
-        let outputs =
-            |run: &Record| run.turns.iter().map(|turn| turn.output.clone()).collect::<Vec<_>>();
-        Ok(match comparison.difference(&other) {
-            _ if outputs(&other) == outputs(run) && other.files == run.files => Effect::None,
-            Some(now) if now.progress < difference.progress => Effect::Earlier,
-            Some(now) if now.progress == difference.progress && now.found == difference.found => {
-                Effect::Later
-            }
-            _ => Effect::Here,
-        })
-    };
-    let each = (RUNS / count).clamp(FEWEST_RUNS_A_DRAW, MOST_RUNS_A_DRAW);
+    let mut runs = 0;
     for index in (0..count).rev() {
-        let (mut earlier, mut later) = (false, false);
-        for other in alternatives(draws[index]).take(each) {
-            let mut changed = draws.clone();
-            changed[index] = other;
-            match try_draws(changed)? {
-                Effect::Here => return Ok(Some(OTHER_IDIOM)),
-                Effect::Earlier => earlier = true,
-                Effect::Later => later = true,
-                Effect::None => {}
+        let mut effects = Vec::new();
+        survey(draws[index], &mut |other| {
+            runs += 1;
+            if runs > MOST_RUNS || effects.contains(&Effect::Here) {
+                effects.push(Effect::Here);
+                return Ok(true);
             }
-        }
-        // With both, the output so far gives away only part of the draw, as "too high" does. With
-        // neither, the draw may stand for an event so rare that no try met it.
-        if earlier == later {
+            let mut draws = draws.clone();
+            draws[index] = other;
+            let other = session.experiment(case, Plan { draws, ..plan.clone() })?;
+            effects.push(effect(comparison, run, difference, &other));
+            Ok(effects.last() != Some(&Effect::None))
+        })?;
+        // With both an earlier and a later effect, the output so far gives away only part of the
+        // draw, as "too high" does. With neither, it may stand for an event that no try met.
+        let has = |effect| effects.contains(&effect);
+        if has(Effect::Here) || has(Effect::Earlier) == has(Effect::Later) {
             return Ok(Some(OTHER_IDIOM));
         }
     }
@@ -91,6 +84,7 @@ pub fn doubt(
 }
 
 /// Where changing a draw first changes the output, as seen from the difference.
+#[derive(Clone, Copy, PartialEq)]
 enum Effect {
     None,
     Earlier,
@@ -98,12 +92,55 @@ enum Effect {
     Later,
 }
 
-/// The neighbours of a draw, both ends of its range, and then points spread over all of it.
-fn alternatives(draw: Draw) -> impl Iterator<Item = Draw> {
+fn effect(comparison: &Comparison<'_>, run: &Record, base: &Difference, other: &Record) -> Effect {
+    let same_screen = run.turns.iter().map(|t| &t.output).eq(other.turns.iter().map(|t| &t.output));
+    if same_screen && run.files == other.files {
+        return Effect::None;
+    }
+    // Other words on the same line are another branch: "Right" for "Too low".
+    let is_branch = |now: &Difference| {
+        (now.progress.0, &now.finding.expected) == (base.progress.0, &base.finding.expected)
+            && !base.found.contains(|c: char| c.is_ascii_digit())
+    };
+    match comparison.difference(other) {
+        Some(now) if now.progress < base.progress && is_branch(&now) => Effect::Here,
+        Some(now) if now.progress < base.progress => Effect::Earlier,
+        Some(now) if now.progress == base.progress && now.found == base.found => Effect::Later,
+        _ => Effect::Here,
+    }
+}
+
+/// Tries points all over the range, and on each side of `draw` the nearest that `changes` the output.
+fn survey(draw: Draw, changes: &mut dyn FnMut(Draw) -> Result<bool>) -> Result<()> {
     const GOLDEN: u32 = 0x9e37_79b9;
+    let spread =
+        (1..=SPREAD).map(|step| step.wrapping_mul(GOLDEN) >> 1).chain([0, Draw::FINEST - 1]);
+    for point in spread.filter_map(|k| Draw::new(k, Draw::FINEST)) {
+        changes(point)?;
+    }
     let (k, n) = draw.parts();
-    let near = [k + 1, k.wrapping_sub(1)].map(|k| Draw::new(k, n));
-    let ends = [0, Draw::FINEST - 1].map(|k| Draw::new(k, Draw::FINEST));
-    let spread = (1u32..).map(|step| Draw::new(step.wrapping_mul(GOLDEN) >> 1, Draw::FINEST));
-    near.into_iter().chain(ends).chain(spread).flatten()
+    for (room, upwards) in [(n - 1 - k, true), (k, false)] {
+        let mut changes_at = |distance: u32| {
+            let point = Draw::new(if upwards { k + distance } else { k - distance }, n);
+            point.map_or(Ok(false), &mut *changes)
+        };
+        // Small steps first, since a program that takes a remainder goes round within them.
+        let steps = (0..DOUBLINGS).map(|power| 1 << power).filter(|step| *step < room);
+        let (mut same, mut other) = (0, 0);
+        for step in steps.chain((room > 0).then_some(room)) {
+            if changes_at(step)? {
+                other = step;
+                break;
+            }
+            same = step;
+        }
+        for _ in 0..HALVINGS {
+            if other <= same + 1 {
+                break;
+            }
+            let middle = same.midpoint(other);
+            *(if changes_at(middle)? { &mut other } else { &mut same }) = middle;
+        }
+    }
+    Ok(())
 }

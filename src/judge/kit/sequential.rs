@@ -112,7 +112,7 @@ mod tests {
     fn the_error_rates_hold_exactly() {
         let (pass, fail, mean) = outcomes(&coin(), 0.5);
         assert!(fail < 1e-7 && pass > 0.9999, "{pass} {fail}");
-        assert_eq!(mean.round(), 116.0);
+        assert_eq!(mean.round(), 123.0);
         let (pass, fail, _) = outcomes(&coin(), 1.0 / 3.0);
         assert!(pass < 0.01 && fail > 0.99, "{pass} {fail}");
     }

@@ -80,12 +80,14 @@ fn confined() -> mlua::Result<Lua> {
     let lua = Lua::new_with(libraries, LuaOptions::default())?;
     lua.set_memory_limit(MEMORY_MB << 20)?;
     let ticks = Cell::new(0);
-    lua.set_hook(HookTriggers::new().every_nth_instruction(OPERATIONS_A_TICK), move |_, _| {
+    lua.set_hook(HookTriggers::new().every_nth_instruction(OPERATIONS_A_TICK), move |_, place| {
         ticks.set(ticks.get() + 1);
-        match ticks.get() > OPERATIONS / OPERATIONS_A_TICK {
-            true => Err(mlua::Error::runtime(errors::TOO_MANY_OPERATIONS)),
-            false => Ok(VmState::Continue),
+        if ticks.get() <= OPERATIONS / OPERATIONS_A_TICK {
+            return Ok(VmState::Continue);
         }
+        let (file, line) = (place.source().short_src, place.current_line());
+        let (file, line) = (file.unwrap_or_default(), line.unwrap_or(1));
+        Err(mlua::Error::runtime(format!("{file}:{line}: {}", errors::TOO_MANY_OPERATIONS)))
     })?;
     Ok(lua)
 }

@@ -1,0 +1,162 @@
+//! Endings, retries, asides and options.
+
+use super::*;
+use crate::run::Limit;
+
+const CASE: &str = "[[case]]\nname = 'one'\ninput = ['3', '4']\ndraws = ['1/2']";
+
+fn adder(terminal: &mut Terminal) -> Ran {
+    let sum: i32 =
+        [terminal.ask("A? ")?, terminal.ask("B? ")?].iter().flat_map(|n| n.parse::<i32>()).sum();
+    terminal.say(format!("Sum: {sum}\n"))
+}
+
+fn lab() -> Assignment {
+    assignment(&[("ends", "finishes"), ("transcript", "transcript")], CASE, "", adder)
+}
+
+#[test]
+fn each_bad_ending_has_its_own_words() {
+    let lab = lab();
+    for (ending, words) in [
+        (Ending::Crashed("it divided by zero.".to_owned()), "crashed: it divided by zero"),
+        (Ending::Limit(Limit::Cpu), "endless loop"),
+        (Ending::Limit(Limit::Output), "flooded"),
+        (Ending::Limit(Limit::Memory), "out of memory"),
+        (Ending::Limit(Limit::Processes), "too many processes"),
+        (Ending::Limit(Limit::Wall), "blocked"),
+        (Ending::Waiting, "waiting for input"),
+    ] {
+        let report = grade(&lab, move |terminal| adder(terminal).and(Err(ending.clone())));
+        assert!(verdict(&report, "ends").message.contains(words), "{report:?}");
+        assert_eq!(statuses(&report), [Status::Fail, Status::Pass]);
+    }
+}
+
+#[test]
+fn what_a_crash_prevented_is_skipped() {
+    let report = grade(&lab(), |terminal| terminal.ask("A? ").and(Err(Ending::Limit(Limit::Cpu))));
+    assert_eq!(statuses(&report), [Status::Fail, Status::Skipped]);
+}
+
+#[test]
+fn a_hang_that_only_steering_causes_costs_nothing() {
+    let script = r#"function judge_runs()
+        local run = lab.run{name = "a", draws = {"0/2"}, answer = function(run)
+            run.state.reads = (run.state.reads or 0) + 1
+            return "1"
+        end}
+        assert(run.ending == "exited" and not run.steered and run.state.reads == 2 and #run.turns == 3)
+        lab.pass("rule")
+    end"#;
+    let lab = assignment(&[("ends", "finishes"), ("rule", "script")], "", script, silent);
+    let report = grade(&lab, |terminal| match terminal.plan.draws.is_empty() {
+        true => adder(terminal),
+        false => terminal.ask("A? ").and(Err(Ending::Limit(Limit::Cpu))),
+    });
+    assert_eq!(statuses(&report), [Status::Pass, Status::Pass]);
+}
+
+#[test]
+fn pauses_and_another_go_use_up_no_line() {
+    let report = grade(&lab(), |terminal| {
+        terminal.ask("Press any key to continue . . . ")?;
+        while terminal.ask("")?.is_empty() {}
+        adder(terminal)?;
+        assert_eq!(terminal.ask("Play again? (Y/N) ")?, "N");
+        terminal.ask("Bye!\n").map(drop)
+    });
+    assert_eq!(statuses(&report), [Status::Pass, Status::Pass]);
+}
+
+#[test]
+fn a_case_may_answer_the_reference_s_own_offer() {
+    fn twice(terminal: &mut Terminal) -> Ran {
+        while terminal.ask("Play again? (y/n) ")? == "y" {}
+        terminal.say("Bye")
+    }
+    let lab = assignment(
+        &[("same", "transcript")],
+        "[[case]]\nname = 'a'\ninput = ['y', 'n']",
+        "",
+        twice,
+    );
+    assert_eq!(grade(&lab, twice).runs[0].typed, ["y", "n"]);
+}
+
+#[test]
+fn a_flood_is_cut_before_a_script_or_a_report_sees_it() {
+    let script = r#"function judge_runs()
+        local kept = {}
+        for i = 1, 30 do kept[i] = lab.words(lab.run{name = "run" .. i}.text) end
+        assert(kept[30][1].text == "start")
+        lab.pass("rule")
+    end"#;
+    let lab = assignment(&[("ends", "finishes"), ("rule", "script")], "", script, silent);
+    let report = grade(&lab, |terminal| {
+        terminal.say("Start\n".to_owned() + &"more and more\n".repeat(600_000))?;
+        Err(Ending::Limit(Limit::Output))
+    });
+    assert_eq!(statuses(&report), [Status::Fail, Status::Pass]);
+    assert!(report.runs[0].screen.len() < 400);
+}
+
+#[test]
+fn runs_that_a_script_lets_go_of_are_not_kept() {
+    // Together they print more than a script may hold.
+    let script =
+        "function judge_runs() for i = 1, 150 do lab.run{name = 'r' .. i} end lab.pass('rule') end";
+    let lab = assignment(&[("rule", "script")], "", script, silent);
+    let page = "x".repeat(1 << 20);
+    assert_eq!(grade(&lab, move |terminal| terminal.say(&page)).score, 2.0);
+}
+
+#[test]
+fn a_long_screen_keeps_the_place_at_fault() {
+    let counting = |wrong| {
+        move |terminal: &mut Terminal| {
+            (1..=3000).try_for_each(|n| terminal.say(format!("{}\n", n + i32::from(n == wrong))))
+        }
+    };
+    let lab = assignment(&[("same", "transcript")], "[[case]]\nname = 'a'", "", counting(0));
+    let report = grade(&lab, counting(1500));
+    let screen = &report.runs[0].screen;
+    assert_eq!(report.requirements[0].line, Some(1500));
+    assert!(
+        screen.len() < 200
+            && screen.iter().any(|line| (line.number, &*line.output) == (1500, "1501"))
+    );
+}
+
+#[test]
+fn options_change_the_rubric() {
+    let lab = lab();
+    let spaced = |terminal: &mut Terminal| adder(terminal).and(terminal.say("\n"));
+    assert!(!grade(&lab, spaced).has_failure());
+    let exact = Options { exact: true, skip: vec!["ends".to_owned()], case: None };
+    let report = try_grade(&lab, spaced, &exact).unwrap();
+    assert_eq!((statuses(&report), report.max_score), (vec![Status::Fail], 2.0));
+
+    let slip = Options { skip: vec!["end".to_owned()], ..Options::default() };
+    assert!(slip.check(&lab).unwrap_err().to_string().contains("did you mean `ends`?"));
+    let slip = Options { case: Some("onee".to_owned()), ..Options::default() };
+    assert!(try_grade(&lab, adder, &slip).unwrap_err().to_string().contains("did you mean `one`?"));
+}
+
+#[test]
+fn labcheck_s_own_failure_is_never_a_grade() {
+    let lab = assignment(
+        &[("rule", "script")],
+        "",
+        "function judge_runs() lab.run{name = 'a'} end",
+        silent,
+    );
+    let broken = |terminal: &mut Terminal| {
+        terminal.failure = Some(anyhow::anyhow!("the disk is full"));
+        Ok(())
+    };
+    assert_eq!(
+        try_grade(&lab, broken, &Options::default()).unwrap_err().to_string(),
+        "the disk is full"
+    );
+}
