@@ -7,6 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::flatten;
 use super::folder::{Folder, MANIFEST, builtin_ids};
 use super::lint::{self, Step};
 use super::manifest::{Manifest, VERSION};
@@ -35,13 +36,32 @@ impl Layers {
         while let Some(folder) = next {
             let label = folder.label(MANIFEST);
             let text = folder.read(MANIFEST)?.with_context(|| format!("{label} is missing"))?;
-            let offset = layers.0.last().map_or(0, |last| last.padded.len() + 1);
-            let padded = " ".repeat(offset) + &text;
-            let document = Document { label, text: text.into_owned() };
-            layers.0.push(Layer { folder, document, offset, padded });
+            layers.push(folder, Document { label, text: text.into_owned() });
             next = layers.parent_of(&layers.0[layers.0.len() - 1])?;
         }
         Ok(layers)
+    }
+
+    fn push(&mut self, folder: Folder, document: Document) {
+        let offset = self.0.last().map_or(0, |last| last.padded.len() + 1);
+        let padded = " ".repeat(offset) + &document.text;
+        self.0.push(Layer { folder, document, offset, padded });
+    }
+
+    /// One manifest that says what these do, with `changes` on top, and keeps their comments.
+    pub fn flattened(mut self, changes: String) -> Result<String> {
+        self.push(self.0[0].folder.clone(), Document { label: MANIFEST.to_owned(), text: changes });
+        let (changes, layers) = self.0.split_last().context("no manifest was read")?;
+        let mut table = DeTable::new();
+        for layer in layers.iter().rev().chain([changes]) {
+            self.extend(&mut table, self.parse(layer)?)?;
+        }
+        let origin = |at: usize| {
+            let depth =
+                layers.iter().rev().position(|layer| std::ptr::eq(layer, self.layer_at(at)));
+            (depth.unwrap_or(layers.len()), self.layer_at(at).padded.as_str())
+        };
+        Ok(flatten::write(&table, &origin))
     }
 
     pub fn folders(&self) -> impl DoubleEndedIterator<Item = &Folder> {

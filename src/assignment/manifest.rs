@@ -189,6 +189,15 @@ pub struct Case {
     pub output_files: Vec<String>,
 }
 
+/// The JSON schema of one manifest, for editors.
+pub fn schema() -> String {
+    let mut schema = schemars::schema_for!(Manifest).to_value();
+    // A manifest that extends another gives only what differs.
+    schema["required"] = serde_json::json!(["version"]);
+    schema["$defs"]["Requirement"]["required"] = serde_json::json!(["id"]);
+    format!("{schema:#}\n")
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

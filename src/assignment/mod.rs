@@ -1,5 +1,6 @@
 //! An assignment: a folder of data, on disk or embedded.
 
+mod flatten;
 mod folder;
 mod layers;
 mod lint;
@@ -17,7 +18,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 
 pub use folder::{MANIFEST, builtin_ids};
-pub use manifest::{Case, Check, Manifest, Reference, Requirement};
+pub use manifest::{Case, Check, Manifest, Reference, Requirement, is_plain_name, schema};
 pub use mistake::{Document, suggestion};
 pub use snapshot::Snapshot;
 pub use zipped::is_zip_name;
@@ -42,6 +43,7 @@ pub struct Assignment {
     pub scripts: BTreeMap<String, Document>,
     /// By case name. A missing or damaged one is left out.
     pub snapshots: BTreeMap<String, Snapshot>,
+    home: Folder,
     /// The folder that a source reference's name is relative to.
     reference_home: Option<PathBuf>,
     made_by: Option<String>,
@@ -88,6 +90,7 @@ impl Assignment {
             folder: folder.path().map(PathBuf::from),
             scripts,
             snapshots,
+            home: folder.clone(),
             reference_home: home.and_then(Folder::path).map(PathBuf::from),
             made_by: folder.read(MADE_BY)?.map(|text| text.trim().to_owned()),
         })
@@ -109,16 +112,20 @@ impl Assignment {
         }
     }
 
-    /// The reference's files, if it is the instructor's own solution.
+    /// Where the reference is, if it is the instructor's own solution.
+    pub fn reference_path(&self) -> Option<PathBuf> {
+        match self.manifest.reference.as_ref()? {
+            Reference::Source(name) => Some(self.reference_home.as_ref()?.join(name)),
+            Reference::Builtin(_) => None,
+        }
+    }
+
     pub fn reference_source(&self) -> Result<Option<Submission>> {
-        let (Some(Reference::Source(name)), Some(home)) =
-            (&self.manifest.reference, &self.reference_home)
-        else {
-            return Ok(None);
-        };
-        let solution = Submission::open(&home.join(name), &self.manifest.limits)
-            .with_context(|| format!("cannot open the reference that {MANIFEST} names"))?;
-        Ok(Some(solution))
+        let opened =
+            self.reference_path().map(|path| Submission::open(&path, &self.manifest.limits));
+        opened
+            .transpose()
+            .with_context(|| format!("cannot open the reference that {MANIFEST} names"))
     }
 
     /// Changes whenever the reference's source does.
@@ -206,6 +213,11 @@ impl Assignment {
         });
         let made_by = self.made_by.iter().filter(|_| self.manifest.reference.is_some());
         snapshots.chain(made_by.map(|stamp| (MADE_BY.to_owned(), format!("{stamp}\n")))).collect()
+    }
+
+    /// The manifest as one file for a person to edit, with the TOML in `changes` applied.
+    pub fn editable_manifest(&self, changes: String) -> Result<String> {
+        Layers::read(self.home.clone())?.flattened(changes)
     }
 
     /// The files of a folder that stands alone: the flattened manifest, scripts and snapshots.

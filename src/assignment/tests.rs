@@ -139,6 +139,32 @@ fn standalone_files_load_as_the_same_assignment() {
 }
 
 #[test]
+fn an_editable_manifest_says_the_same_and_keeps_comments() {
+    let root = tempfile::tempdir().unwrap();
+    load(
+        root.path(),
+        "base",
+        &BASE.replace("[[case]]\nname = \"two", "# Kept.\n[[case]]\nname = \"two"),
+    )
+    .unwrap();
+    let child = "version = 1\nextends = '../base'\n# Also kept.\nsettings.'a b' = [{ c = 1 }]";
+    let child = load(root.path(), "child", child).unwrap();
+    let text = child.editable_manifest(String::new()).unwrap();
+    assert!(
+        text.contains("# Kept.\n[[case]]\nname = \"two") && text.contains("# Also kept.\n"),
+        "{text}"
+    );
+    for original in Assignment::builtins().unwrap().into_iter().chain([child]) {
+        let text = original.editable_manifest("id = 'copy'".to_owned()).unwrap();
+        let expected = Manifest { id: "copy".to_owned(), ..original.manifest };
+        assert_eq!(
+            serde_json::json!(toml::from_str::<Manifest>(&text).unwrap()),
+            serde_json::json!(expected)
+        );
+    }
+}
+
+#[test]
 fn any_transcript_survives_being_a_snapshot() {
     let turn = (noise(), noise(), any::<bool>(), 0..3u32);
     let parts =
@@ -203,11 +229,7 @@ fn arbitrary_bytes_in_a_folder_never_panic() {
 #[test]
 fn the_published_schema_is_current() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/assignment.schema.json");
-    let mut schema = schemars::schema_for!(Manifest).to_value();
-    // A manifest that extends another gives only what differs.
-    schema["required"] = serde_json::json!(["version"]);
-    schema["$defs"]["Requirement"]["required"] = serde_json::json!(["id"]);
-    let schema = format!("{schema:#}\n");
+    let schema = schema();
     if std::env::var_os("UPDATE_SCHEMA").is_some() {
         files::write(&path, &schema).unwrap();
     }

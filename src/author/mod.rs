@@ -1,7 +1,10 @@
 //! An author's work on an assignment: its reference, snapshots and samples.
 
+mod copy;
 pub mod handout;
 mod mutants;
+pub mod new;
+mod record;
 pub mod reference;
 pub mod samples;
 pub mod snapshots;

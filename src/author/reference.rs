@@ -10,13 +10,12 @@ use crate::build::{Build, Outcome, Workshop};
 use crate::judge::{self, Lines, Options, Order, Report, Status, explanation, plain};
 use crate::limits::Limits;
 use crate::run::{Ending, Plan, Reply, Subject, Transcript, Turn};
-use crate::submission::Submission;
 use crate::text::{utf8_or_windows, visible};
 
 /// How many other clocks and entropies are tried to see whether a case's output is settled.
 const OTHER_STARTS: u32 = 12;
 
-fn build(workshop: &Workshop, assignment: &Assignment) -> Result<Build> {
+pub fn build(workshop: &Workshop, assignment: &Assignment) -> Result<Build> {
     let manifest = &assignment.manifest;
     if let Some(Reference::Builtin(id)) = &manifest.reference {
         return workshop.builtin(id, &manifest.limits);
@@ -24,19 +23,11 @@ fn build(workshop: &Workshop, assignment: &Assignment) -> Result<Build> {
     let solution = assignment.reference_source()?.with_context(|| {
         format!("this assignment has no reference; name one under [reference] in its {MANIFEST}")
     })?;
-    build_solution(workshop, &solution, &manifest.limits)
-}
-
-/// An instructor's solution may be in another language than the students'.
-pub fn build_solution(
-    workshop: &Workshop,
-    solution: &Submission,
-    limits: &Limits,
-) -> Result<Build> {
     if let Some(why) = solution.why_unusable(&[]) {
         bail!("the reference cannot be used: {why}");
     }
-    workshop.build(solution, &[], limits)
+    // It may be in another language than the students'.
+    workshop.build(&solution, &[], &manifest.limits)
 }
 
 pub fn program(build: Build) -> Result<Box<dyn Subject>> {

@@ -27,6 +27,7 @@ pub struct Label {
     fails: Vec<Vec<String>>,
     /// Requirements that may fail too.
     may: Vec<String>,
+    note: String,
 }
 
 pub struct Sample {
@@ -67,6 +68,7 @@ fn parse(text: &str) -> Result<Vec<Label>> {
                 assignment: cell("assignment").to_owned(),
                 fails: ids(cell("fails"), ',').iter().map(|group| ids(group, '|')).collect(),
                 may: ids(cell("may"), ','),
+                note: cell("note").replace(['\t', '\n'], " "),
             });
         }
     }
@@ -94,6 +96,16 @@ pub fn of(assignment: &Assignment) -> Result<Vec<Sample>> {
         _ => Ok(Sample { path: file.with_file_name(&label.name), label }),
     };
     labels.into_iter().map(sample).collect()
+}
+
+/// A labels file whose rows are for whichever assignment holds it.
+pub fn render(labels: &[Label]) -> String {
+    let cell = |ids: String| if ids.is_empty() { "-".to_owned() } else { ids };
+    let row = |Label { name, fails, may, note, .. }: &Label| {
+        let fails: Vec<_> = fails.iter().map(|group| group.join("|")).collect();
+        format!("{name}\t{}\t{}\t{note}\n", cell(fails.join(",")), cell(may.join(",")))
+    };
+    "path\tfails\tmay\tnote\n".to_owned() + &labels.iter().map(row).collect::<String>()
 }
 
 impl Label {
@@ -173,6 +185,18 @@ pub fn report_out_of_date(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::{for_all, noise_of};
+
+    #[test]
+    fn arbitrary_rows_are_read_or_refused() {
+        let pieces = ["\t", ",", ";", "\n", "\"", "|", "-", "a.c", "path", "é"];
+        for_all(300, noise_of(&pieces), |rows| {
+            for heading in ["path\tfails\n", "path,fails,may", ""] {
+                let labels = parse(&format!("{heading}{rows}")).unwrap_or_default();
+                assert!(labels.iter().all(|label| !label.name.is_empty()));
+            }
+        });
+    }
 
     #[test]
     fn labels_read_alike_however_they_were_saved() {

@@ -7,6 +7,7 @@ mod export;
 mod grade;
 mod list;
 mod merge;
+mod new;
 mod output;
 mod reference;
 mod serve;
@@ -52,6 +53,8 @@ enum Command {
     Export(export::Args),
 
     // Authors
+    /// Make an assignment from your solution or from another assignment, or record a further case
+    New(new::Args),
     /// Run the reference on every case, and show how the snapshots would change
     Snapshot(snapshot::Args),
     /// Test an assignment's own tests, with its samples and with mutants of a solution
@@ -86,6 +89,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Export(args) => export::run(args),
 
         // Authors
+        Command::New(args) => new::run(args),
         Command::Snapshot(args) => snapshot::run(args),
         Command::Validate(args) => validate::run(args),
         // Set-up
