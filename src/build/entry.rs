@@ -5,10 +5,10 @@ use crate::language::Source;
 
 /// Picks from the files that have a `main`. Copies count once, and a file under a quarter of the
 /// size of the largest is taken for an IDE's template. Beyond that, labcheck does not guess.
-pub fn choose<'a>(
-    mut candidates: Vec<&'a Source>,
+pub fn choose(
+    mut candidates: Vec<&Source>,
     size: impl Fn(&Source) -> usize,
-) -> Result<Option<&'a Source>, Product> {
+) -> Result<Option<&Source>, Product> {
     let largest = candidates.iter().map(|source| size(source)).max().unwrap_or(0);
     candidates.retain(|source| size(source) * 4 >= largest);
     match candidates.split_first() {
