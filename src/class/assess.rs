@@ -201,16 +201,23 @@ impl Assessor<'_> {
             found.notes.push(note.clone());
             found.attention.push(note);
         }
+        if self.build_status(&report) == Some(Status::Fail) {
+            found.attention.push(format!(
+                "It does not compile, so it was never run. A mended copy can go in {REPLACEMENTS}/."
+            ));
+        }
         (found.status, found.report) = (Standing::Graded, Some(report));
         Ok(())
     }
 
+    /// `None` where the rubric has no such requirement.
+    fn build_status(&self, report: &Report) -> Option<Status> {
+        let builds = self.manifest.requirements.iter().find(|r| r.check == Check::Builds)?;
+        report.requirements.iter().find(|verdict| verdict.id == builds.id).map(|v| v.status)
+    }
+
     fn builds(&self, report: &Report) -> bool {
-        let builds = self.manifest.requirements.iter().find(|r| r.check == Check::Builds);
-        match report.requirements.iter().find(|v| builds.is_some_and(|r| r.id == v.id)) {
-            Some(verdict) => verdict.status == Status::Pass,
-            None => !report.runs.is_empty(),
-        }
+        self.build_status(report).map_or(!report.runs.is_empty(), |status| status == Status::Pass)
     }
 }
 

@@ -155,6 +155,13 @@ pub struct Student {
     pub requirements: Vec<Verdict>,
 }
 
+impl Student {
+    /// `submitted`, to the minute, for people.
+    pub fn sent(&self) -> Option<String> {
+        Some(self.submitted.as_ref()?.get(..16)?.replace('T', " "))
+    }
+}
+
 /// Points that a person gave.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mark {

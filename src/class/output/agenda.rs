@@ -60,7 +60,7 @@ pub fn groups(results: &Results) -> Vec<Group<'_>> {
             "Late, so not graded",
             format!("To grade it, give an extension in {MARKS}, or use --late-penalty."),
             false,
-            &with(Standing::Late),
+            &|s| (s.status == Standing::Late).then(|| lateness(s)),
         ),
         group("Missing", String::new(), false, &|s| {
             (s.status == Standing::Missing).then(|| [&s.notes[..], &s.attention].concat())
@@ -74,6 +74,11 @@ type About<'a> = dyn Fn(&Student) -> Option<Vec<String>> + 'a;
 
 fn open(student: &Student) -> impl Iterator<Item = &Verdict> {
     student.requirements.iter().filter(|verdict| verdict.open && student.score.is_some())
+}
+
+fn lateness(student: &Student) -> Vec<String> {
+    let sent = student.sent().map(|sent| format!("Sent {sent}."));
+    sent.into_iter().chain(student.attention.clone()).collect()
 }
 
 fn undecided(student: &Student) -> Option<Vec<String>> {

@@ -14,7 +14,8 @@ use crate::class::results::{Item, Results, Student};
 use crate::judge::{Status, Verdict};
 use crate::report::html;
 
-const BINS: usize = 10;
+/// In percent. Full marks have a bin of their own.
+const BIN_WIDTH: usize = 5;
 
 pub fn page(outcome: &Outcome) -> Result<String> {
     let Outcome { results, .. } = outcome;
@@ -76,7 +77,7 @@ fn row(student: &Student) -> Value {
         replaced => student.replaced,
         failed => ids(Status::Fail),
         review => ids(Status::Review),
-        sent => student.submitted.as_ref().and_then(|at| at.get(..16)).map(|at| at.replace('T', " ")),
+        sent => student.sent(),
     }
 }
 
@@ -89,12 +90,13 @@ fn scores(graded: &[&Student]) -> Option<Value> {
     let mut shares: Vec<_> = shares.collect();
     shares.sort_by(f64::total_cmp);
     let median = (shares.get(shares.len() / 2)? + shares[(shares.len() - 1) / 2]) / 2.0;
-    let mut bins = [0; BINS];
+    let mut bins = [0; 100 / BIN_WIDTH + 1];
     for share in &shares {
-        bins[((share + 1e-9) as usize * BINS / 100).min(BINS - 1)] += 1;
+        bins[((share + 1e-9) as usize).min(100) / BIN_WIDTH] += 1;
     }
     Some(context! {
         bins => Serde(bins),
+        width => BIN_WIDTH,
         tallest => bins.iter().max().copied(),
         median => median.round() as u32,
         mean => (shares.iter().sum::<f64>() / shares.len() as f64).round() as u32,
@@ -117,10 +119,12 @@ fn rates(results: &Results, graded: &[&Student]) -> Value {
     }))
 }
 
-/// Students whose messages about one requirement differ only in numbers and quoted output.
+/// Students whose messages about one requirement start with the same sentence, apart from
+/// numbers and quoted output.
 fn faults(results: &Results, graded: &[&Student]) -> Value {
-    static DETAIL: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"[0-9]+|«[^»]*»|“[^”]*”|"[^"]*""#).expect("valid"));
+    static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"[0-9]+|«[^»]*»|“[^”]*”|"[^"]*"|\.(?: .*|$)"#).expect("valid")
+    });
     let mut groups = BTreeMap::<_, (&Verdict, Vec<Value>)>::new();
     for student in graded {
         for verdict in with_status(student, Status::Fail) {

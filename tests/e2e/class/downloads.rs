@@ -159,7 +159,7 @@ fn files_sent_one_at_a_time_make_one_program() {
     ]);
     let summary = course.grade_with_roster(&[]);
     assert_eq!(course.standings(), "ada 8, bram 0, mei 8, tove missing");
-    assert_says(summary, &["did not build alone", "report.pdf"]);
+    assert_says(summary, &["did not build alone", "(bram): It does not compile", "report.pdf"]);
 }
 
 #[test]

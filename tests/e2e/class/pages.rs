@@ -26,7 +26,7 @@ fn the_class_report_works_from_a_file() {
         let all = format!("[...document.querySelectorAll('{selector}')]");
         browser.evaluate(&format!("return {all}.map(node => node.textContent).join('|')"))
     };
-    assert_eq!(texts("#histogram .count"), "||||2|||||2");
+    assert_eq!(texts("#histogram .count"), "||||||||2||||||||||||2");
     for order in ["43|41|49|42|40", "40|41|49|42|43"] {
         browser.click("#students th:nth-child(4) button");
         assert_eq!(texts("#students td:nth-child(2)"), order);
