@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod authoring;
 mod bare;
 mod browser;
 mod check;
@@ -13,5 +14,7 @@ mod samples;
 mod sandbox;
 mod serve;
 mod server;
+mod snapshot;
 mod sums;
 mod support;
+mod tutorial;
