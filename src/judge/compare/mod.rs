@@ -144,7 +144,7 @@ pub fn judge(assignment: &Assignment, session: &mut Session<'_>, book: &mut Book
     let mut rubric = book.rubric.clone();
     rubric.retain(|requirement| requirement.check.compares());
     // A script knows its way through a program, where a case only knows the reference's.
-    let scripted = session.counted;
+    let scripted = session.first.is_some();
     let wants_endings = !scripted && !book.ids(|check| check == Check::Finishes).is_empty();
     for case in &assignment.manifest.cases {
         let Some(snapshot) = assignment.snapshots.get(&case.name) else { continue };
@@ -165,7 +165,7 @@ pub fn judge(assignment: &Assignment, session: &mut Session<'_>, book: &mut Book
         if wants_endings {
             let requirement = &Requirement::new("", "", 0.0, Check::Transcript);
             let whole = Comparison { requirement, case, snapshot, repertoire: &repertoire };
-            judge_ending(&whole, session, &run, book)?;
+            judge_ending(&whole, session, &run, book);
         }
     }
     Ok(())
@@ -177,10 +177,10 @@ fn judge_ending(
     session: &mut Session<'_>,
     run: &Rc<Record>,
     book: &mut Book,
-) -> Result<()> {
+) {
     let unsure = run.ending == Ending::Waiting
-        && session.fault.is_none()
-        && whole.verdict(session, run)?.0 == Status::Review;
+        && whole.snapshot.random_from().is_some()
+        && whole.difference(run).is_some();
     if unsure {
         let message = "The program wanted more input than the case has, perhaps only because its \
                        random numbers led to a longer game.";
@@ -189,5 +189,4 @@ fn judge_ending(
     } else {
         session.count(run);
     }
-    Ok(())
 }

@@ -115,7 +115,6 @@ fn build(outcome: Outcome, code: Option<(Language, &str)>) -> Build {
         outcome,
         sources: code.map(source).into_iter().collect(),
         notes: Vec::new(),
-        warnings: vec!["x is used uninitialized".to_owned()],
         toolchain: String::new(),
     }
 }

@@ -96,7 +96,7 @@ fn the_first_failure_stands_and_points_to_its_line() {
     assert_eq!((rule.expected.as_deref(), &rule.notes[..]), (Some("4"), &["Once.".to_owned()][..]));
     assert_eq!(report.runs[0].screen[3].output, "You rolled 3");
     assert_eq!(report.runs[0].screen, report.runs[0].reference);
-    assert_eq!((report.score, report.warnings.len()), (2.5, 1));
+    assert_eq!(report.score, 2.5);
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn points_are_never_lost_without_a_named_failure() {
     for body in ["", "lab.skip('rule', 'Blocked.')"] {
         let report = grade(&scripted(&format!("function judge_runs() {body} end")), greeter);
         assert_eq!(statuses(&report), [Status::Pass, Status::Review]);
-        assert!(report.open_points == 2.0 && report.warnings.is_empty());
+        assert_eq!(report.open_points, 2.0);
     }
 }
 

@@ -58,6 +58,14 @@ fn a_hang_that_only_steering_causes_costs_nothing() {
 }
 
 #[test]
+fn a_case_is_not_forced_on_a_program_that_a_script_only_probed() {
+    let script = "function judge_runs() lab.run{name = 'a', probe = true} lab.pass('rule') end";
+    let lab = assignment(&[("ends", "finishes"), ("rule", "script")], CASE, script, adder);
+    let report = grade(&lab, |terminal| terminal.ask("Menu? ").and_then(|_| adder(terminal)));
+    assert_eq!(statuses(&report), [Status::Review, Status::Pass]);
+}
+
+#[test]
 fn pauses_and_another_go_use_up_no_line() {
     let report = grade(&lab(), |terminal| {
         terminal.ask("Press any key to continue . . . ")?;
