@@ -1,6 +1,7 @@
 //! The judge on programs that are Rust closures.
 
 mod declared;
+mod extras;
 mod noise;
 mod scripts;
 mod sessions;
