@@ -78,7 +78,7 @@ fn find(text: &str, digits: usize) -> Vec<Table> {
     let Some(layout) = Layout::infer(&lines, &numbers, digits) else {
         return Vec::new();
     };
-    let rows = without_strays(candidates(&lines, &numbers, &layout), layout.step);
+    let rows = without_strays(candidates(&lines, &numbers, &layout), &layout);
     split(&rows).into_iter().filter_map(|rows| gather(rows, &layout)).collect()
 }
 
@@ -110,13 +110,17 @@ fn candidates<'a>(lines: &'a [Line], numbers: &'a [Number], layout: &Layout) -> 
 }
 
 /// Keeps the rows that count on from a neighbour, and those that look the same and stand among them.
-fn without_strays(rows: Vec<Row<'_>>, step: i64) -> Vec<Row<'_>> {
+fn without_strays<'a>(rows: Vec<Row<'a>>, layout: &Layout) -> Vec<Row<'a>> {
+    let Layout { step, digits, .. } = *layout;
     let follows = |at: usize| {
         at > 0 && rows.get(at).is_some_and(|row| row.key.value == rows[at - 1].key.value + step)
     };
     let mut seen = HashSet::with_capacity(rows.len());
     let mut kept: Vec<bool> = (0..rows.len())
-        .map(|at| (follows(at) || follows(at + 1)) && seen.insert(rows[at].key.value))
+        .map(|at| {
+            let Number { value, width } = rows[at].key;
+            (follows(at) || follows(at + 1)) && width <= digits && seen.insert(value)
+        })
         .collect();
     let (Some(first), Some(last)) = (kept.iter().position(|&k| k), kept.iter().rposition(|&k| k))
     else {

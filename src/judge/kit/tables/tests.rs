@@ -77,6 +77,13 @@ fn rows_that_break_the_count_are_kept() {
 }
 
 #[test]
+fn a_total_that_happens_to_follow_the_last_key_is_no_row() {
+    let rows: String = (0..100).map(|key| format!("7 {key:02} 1 0\n")).collect();
+    assert_eq!(find(&format!("{rows}Totals\n0 100 81 100\n"), 2)[0].keys.len(), 100);
+    assert_eq!(find(&format!("{rows}7 100 1 0\n"), 2)[0].keys.len(), 101);
+}
+
+#[test]
 fn a_running_total_is_not_taken_for_the_key() {
     let table = &find(&printed(|key, a, _| format!("{key:04} {} -{a}", key * 2)), 4)[0];
     assert_eq!((table.keys[5], table.columns[0][5], table.columns[1][5]), (5, 10, -2));
