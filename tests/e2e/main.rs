@@ -9,6 +9,7 @@ mod check;
 mod class;
 mod class;
 mod export;
+mod gettysburg;
 mod machine;
 mod mistakes;
 mod samples;
