@@ -25,7 +25,7 @@ pub use verdict::{REPORT_VERSION, Report, ScreenLine, ShownRun, Status, Verdict,
 
 use self::book::{Book, Finding};
 use self::session::{Record, Session};
-use crate::assignment::{Assignment, Check, Requirement, suggestion};
+use crate::assignment::{Assignment, Case, Check, Requirement, suggestion};
 use crate::build::{Build, Outcome};
 use crate::run::Confinement;
 
@@ -94,7 +94,9 @@ pub fn judge(
         compare::judge(assignment, &mut session, &mut book)?;
         judge_endings(assignment, &session, &mut book);
         shown.extend(asked_for(assignment, &mut session, options)?);
-        shown.extend(session.first);
+        // The first run is only an example, which is no reason to show a hidden case.
+        let is_hidden = |name: &String| assignment.case(name).is_ok_and(|case| case.hidden);
+        shown.extend(session.first.filter(|run| !run.order.case.as_ref().is_some_and(is_hidden)));
     } else {
         script::judge(assignment, roots, None, &mut book)?;
     }
@@ -192,17 +194,31 @@ fn show(
     let marked: Vec<_> = here.filter_map(|verdict| verdict.line).collect();
     let in_full = options.case.as_ref() == Some(name);
     let case = assignment.manifest.cases.iter().find(|known| Some(&known.name) == case.as_ref());
-    let snapshot = case.and_then(|case| assignment.snapshots.get(&case.name));
+    let typed: Vec<_> = record.turns.iter().filter_map(|turn| turn.typed.clone()).collect();
+    let model = case.or_else(|| most_alike(assignment, &plan.args, &typed));
+    let snapshot = model.and_then(|case| assignment.snapshots.get(&case.name));
     let reference = snapshot.map(|made| screen::lines(&made.transcript.turns, &marked, in_full));
     ShownRun {
         name: name.clone(),
         hidden: case.is_some_and(|case| case.hidden),
         args: plan.args.clone(),
-        typed: record.turns.iter().filter_map(|turn| turn.typed.clone()).collect(),
+        typed,
         draws: plan.draws.iter().map(ToString::to_string).collect(),
         took_draws: record.steered(),
         ending: ending::summary(&record.ending).to_owned(),
         screen: screen::lines(&record.turns, &marked, in_full),
         reference: reference.unwrap_or_default(),
     }
+}
+
+/// An open case to show beside a run that a script made up.
+fn most_alike<'a>(
+    assignment: &'a Assignment,
+    args: &[String],
+    typed: &[String],
+) -> Option<&'a Case> {
+    let cases = assignment.manifest.cases.iter().filter(|case| !case.hidden && case.args == args);
+    let alike =
+        cases.filter(|case| case.input.len() == typed.len() && case.input.first() == typed.first());
+    alike.min_by_key(|case| case.input.iter().zip(typed).filter(|(a, b)| a != b).count())
 }

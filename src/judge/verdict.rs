@@ -69,7 +69,7 @@ pub struct ShownRun {
     /// How it ended, in plain words.
     pub ending: String,
     pub screen: Vec<ScreenLine>,
-    /// The reference's screen, when this run is one of the cases.
+    /// The reference's screen in this case, or in the open case most like this run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reference: Vec<ScreenLine>,
 }

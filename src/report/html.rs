@@ -78,6 +78,7 @@ fn render(report: &Report, extras: &Extras, request: Request, frame: Value) -> R
             verdict => Serde(verdict),
             share => wording::share(verdict),
             standing => wording::standing(verdict),
+            finding => wording::told_under(report, verdict),
         }
     });
     let sources = extras.sources.iter().map(|source| {
@@ -121,6 +122,7 @@ fn finding(report: &Report, verdict: &Verdict, request: Request) -> Value {
         verdict => Serde(verdict),
         share => wording::share(verdict),
         sentence,
+        sharing => wording::sharing(report, verdict),
         laid_out => laid_out.trim_matches('\n'),
         run,
     }
@@ -144,18 +146,22 @@ fn comparison(report: &Report, run: &ShownRun, request: Request) -> Value {
 
 type Blocks<'a> = Vec<&'a [Row<'a>]>;
 
-/// Cuts two screens into as many blocks each, so that the same typed line ends both blocks of a pair.
+/// Cuts two screens into as many blocks each, so that matching reads end both blocks of a pair.
 fn in_step<'a>(left: &'a [Row<'a>], right: &'a [Row<'a>]) -> (Blocks<'a>, Blocks<'a>) {
     let typed = |rows: &'a [Row<'a>]| -> (Vec<usize>, Vec<&str>) {
         rows.iter().enumerate().filter_map(|(at, row)| Some((at + 1, row.typed?))).unzip()
     };
     let ((left_ends, left_typed), (right_ends, right_typed)) = (typed(left), typed(right));
-    let ends = similar::capture_diff_slices(Algorithm::Myers, &left_typed, &right_typed)
-        .into_iter()
-        .filter(|op| op.tag() == DiffTag::Equal)
-        .flat_map(|op| op.old_range().zip(op.new_range()))
-        .map(|(l, r)| (left_ends[l], right_ends[r]))
-        .chain([(left.len(), right.len())]);
+    let pairs: Vec<_> = match left_typed.len() == right_typed.len() {
+        true => (0..left_typed.len()).map(|at| (at, at)).collect(),
+        false => similar::capture_diff_slices(Algorithm::Myers, &left_typed, &right_typed)
+            .into_iter()
+            .filter(|op| op.tag() == DiffTag::Equal)
+            .flat_map(|op| op.old_range().zip(op.new_range()))
+            .collect(),
+    };
+    let ends = pairs.into_iter().map(|(l, r)| (left_ends[l], right_ends[r]));
+    let ends = ends.chain([(left.len(), right.len())]);
     let mut start = (0, 0);
     ends.map(|end| {
         let start = std::mem::replace(&mut start, end);

@@ -3,6 +3,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::judge::{ScreenLine, Verdict};
 use crate::language::{Language, Source};
 
 const REQUEST: Request =
@@ -73,6 +74,29 @@ fn text_shows_the_run_that_was_asked_for() {
 }
 
 #[test]
+fn a_doubt_that_many_requirements_share_is_told_once() {
+    let mut report = example("34", false);
+    report.requirements[3] = Verdict { id: "largest".into(), ..report.requirements[2].clone() };
+    let page = render(Format::Html, &report, REQUEST).unwrap();
+    assert_eq!(page.matches("href=\"#finding-mean\"").count(), 2);
+    for shown in [plain(&report, REQUEST), page] {
+        assert_eq!(shown.matches("No mean was recognised.").count(), 1);
+        assert!(shown.contains("The same goes for largest."));
+    }
+}
+
+#[test]
+fn an_excerpt_passes_over_blank_lines_and_keeps_tab_stops() {
+    let mut report = example("34", false);
+    let line = |(text, number): (&str, _)| ScreenLine { number, output: text.into(), typed: None };
+    let screen = ["too early", "a\tb", "", "c", "", "d", "", "e", "here", ""];
+    report.runs[0].screen = screen.into_iter().zip(32..).map(line).collect();
+    let text = plain(&report, REQUEST);
+    assert!(text.contains("33 │ a       b\n") && text.contains("40 │ here\n  Repeat"), "{text}");
+    assert!(!text.contains("too early"));
+}
+
+#[test]
 fn gradescope_gives_open_points_no_score() {
     let results = gradescope::results(&example("34", false)).unwrap();
     let results: Value = serde_json::from_str(&results).unwrap();
@@ -86,8 +110,7 @@ fn a_concealed_report_has_the_full_score_and_only_the_open_words() {
     let (mut full, mut open) = (example("9182", true), example("34", false));
     full.requirements[0].notes.push("It printed 9182.".into());
     full.requirements[1].points = 0.0;
-    full.requirements[3] =
-        crate::judge::Verdict { id: "largest".into(), ..full.requirements[1].clone() };
+    full.requirements[3] = Verdict { id: "largest".into(), ..full.requirements[1].clone() };
     open.requirements[3].points = 2.0;
     full.total();
     let concealed = conceal(&full, open);

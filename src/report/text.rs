@@ -27,6 +27,7 @@ pub fn report(report: &Report, request: Request) -> String {
         let heading = paint(BOLD, &format!("{} ({})", verdict.id, wording::share(verdict)));
         page.line(format!("\n{} {heading}", paint(style, word)));
         page.finding(report, verdict);
+        page.sentence("Also", &wording::sharing(report, verdict).unwrap_or_default());
     }
     if !report.warnings.is_empty() {
         page.line(format!("\n{}", paint(BOLD, "The compiler warned about this:")));
@@ -124,7 +125,7 @@ impl Page<'_> {
         self.circumstances(run);
         self.screen(&wording::rows(&run.screen, &wording::places(report, run)));
         if !run.reference.is_empty() {
-            self.line(format!("\n{}", paint(BOLD, "The reference solution in the same case")));
+            self.line(format!("\n{}", paint(BOLD, "The reference solution, for comparison")));
             self.screen(&wording::rows(&run.reference, &[]));
         }
     }
@@ -139,13 +140,15 @@ impl Page<'_> {
         if rows.is_empty() {
             return self.field("Screen", "The program printed nothing.");
         }
+        self.field("Screen", "(the lines of output; what labcheck typed is in «»)");
         for row in rows {
             if row.gap > 0 {
                 self.line(paint(DIM, &format!("{:10} ⋮ {} not shown", "", row.gap)));
             }
             let pointer = if row.marked { paint(WRONG, ">") } else { " ".to_owned() };
             let number = paint(DIM, &format!("{:>7} │", row.number));
-            let output = if row.marked { paint(BOLD, &row.output) } else { visible(&row.output) };
+            let output = without_tabs(&row.output);
+            let output = if row.marked { paint(BOLD, &output) } else { visible(&output) };
             let typed = row.typed.map(|typed| paint(TYPED, &format!("«{typed}»")));
             self.line(format!("  {pointer}{number} {output}{}", typed.unwrap_or_default()));
         }
@@ -164,6 +167,18 @@ impl Page<'_> {
             self.line(format!("{}{line}", paint(DIM, &label)));
         }
     }
+}
+
+/// As the student's own terminal showed it, where no margin moved the tab stops.
+fn without_tabs(line: &str) -> String {
+    const TAB_STOP: usize = 8;
+    let mut column = 0;
+    let widen = |c| {
+        let (shown, width) = if c == '\t' { (' ', TAB_STOP - column % TAB_STOP) } else { (c, 1) };
+        column += width;
+        std::iter::repeat_n(shown, width)
+    };
+    line.chars().flat_map(widen).collect()
 }
 
 fn wrap(sentence: &str, room: usize) -> String {

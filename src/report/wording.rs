@@ -9,6 +9,8 @@ const LINES_AFTER: usize = 2;
 const MOST_TYPED: usize = 60;
 const MOST_DRAWS: usize = 24;
 const WIDEST_EXCERPT: usize = 400;
+const DRAWS_EXPLAINED: &str =
+    "labcheck sets the random numbers: K/N picks result K of N, counting from 0";
 
 /// Points with no needless decimals.
 pub fn points(value: f64) -> String {
@@ -54,11 +56,33 @@ pub fn standing(verdict: &Verdict) -> Option<&str> {
     }
 }
 
-/// The failures, then what labcheck could not tell.
+/// The failures, then what labcheck could not tell. A doubt that several share is told once.
 pub fn findings(report: &Report) -> impl Iterator<Item = &Verdict> {
-    [Status::Fail, Status::Review].into_iter().flat_map(|status| {
-        report.requirements.iter().filter(move |verdict| verdict.status == status)
-    })
+    let with = |status| report.requirements.iter().filter(move |verdict| verdict.status == status);
+    let doubts = with(Status::Review).filter(|verdict| told_under(report, verdict) == verdict.id);
+    with(Status::Fail).chain(doubts)
+}
+
+/// The id of the finding that explains `verdict`.
+pub fn told_under<'a>(report: &'a Report, verdict: &'a Verdict) -> &'a str {
+    &report.requirements.iter().find(|other| is_same_doubt(other, verdict)).unwrap_or(verdict).id
+}
+
+/// The other requirements that the finding for `verdict` stands for.
+pub fn sharing(report: &Report, verdict: &Verdict) -> Option<String> {
+    let others = report.requirements.iter().filter(|other| other.id != verdict.id);
+    let ids: Vec<_> = others.filter(|v| is_same_doubt(v, verdict)).map(|v| &*v.id).collect();
+    (!ids.is_empty()).then(|| format!("The same goes for {}.", ids.join(", ")))
+}
+
+fn is_same_doubt(a: &Verdict, b: &Verdict) -> bool {
+    let is_bare_doubt = |verdict: &Verdict| {
+        let has_evidence = verdict.expected.is_some() || verdict.appeared.is_some();
+        verdict.status == Status::Review && !has_evidence && verdict.notes.is_empty()
+    };
+    is_bare_doubt(a)
+        && is_bare_doubt(b)
+        && (&a.message, &a.case, a.line) == (&b.message, &b.case, b.line)
 }
 
 pub fn run_of<'a>(report: &'a Report, verdict: &Verdict) -> Option<&'a ShownRun> {
@@ -77,12 +101,10 @@ pub fn circumstances(run: &ShownRun) -> Vec<(&'static str, String)> {
         line => format!("«{line}»"),
     });
     facts.push(("Typed", shortened(typed, MOST_TYPED).unwrap_or_else(|| "nothing".to_owned())));
-    if let Some(draws) = shortened(run.draws.iter().cloned(), MOST_DRAWS) {
-        let drawn = match run.took_draws {
-            true => format!("{draws} (random numbers chosen by labcheck, from 0 up to 1)"),
-            false => "The program took none of the random numbers that labcheck chose.".to_owned(),
-        };
-        facts.push(("Drawn", drawn));
+    if let Some(draws) = shortened(run.draws.iter().cloned(), MOST_DRAWS)
+        && run.took_draws
+    {
+        facts.push(("Drawn", format!("{draws} ({DRAWS_EXPLAINED})")));
     }
     facts.push(("Ending", run.ending.clone()));
     facts
@@ -122,11 +144,16 @@ pub fn rows<'a>(screen: &'a [ScreenLine], marked: &[usize]) -> Vec<Row<'a>> {
     screen.iter().map(row).collect()
 }
 
-/// A few lines around `place`, or the last few when a verdict names none.
+/// A few lines around `place`, or the last few when a verdict names none. Blank lines do not count.
 pub fn excerpt(run: &ShownRun, place: Option<usize>) -> Vec<Row<'_>> {
     let screen = &run.screen;
     let at = screen.partition_point(|line| place.is_none_or(|place| line.number < place));
-    let around = at.saturating_sub(LINES_BEFORE)..screen.len().min(at + 1 + LINES_AFTER);
+    let has_text =
+        |at: &usize| screen[*at].typed.is_some() || !screen[*at].output.trim().is_empty();
+    let before = (0..at).rev().take(3 * LINES_BEFORE).filter(has_text).take(LINES_BEFORE);
+    let after = (at + 1..screen.len()).take(3 * LINES_AFTER).filter(has_text).take(LINES_AFTER);
+    let first = before.last().unwrap_or(at.saturating_sub(LINES_BEFORE));
+    let around = first..screen.len().min(after.last().unwrap_or(at) + 1);
     let mut rows = rows(&screen[around], place.as_slice());
     for row in &mut rows {
         if let Some((cut, _)) = row.output.char_indices().nth(WIDEST_EXCERPT) {

@@ -156,15 +156,6 @@ impl Browser {
         let command = json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": size});
         self.call("/goog/cdp/execute", Some(command));
     }
-
-    /// Saves what the window shows as a PNG.
-    pub fn screenshot(&self, path: &Path) {
-        let encoded = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&encoded, self.call("/screenshot", None).as_str().unwrap()).unwrap();
-        let png = Command::new("base64").arg("-d").arg(encoded.path()).output().unwrap().stdout;
-        assert!(png.starts_with(b"\x89PNG"));
-        std::fs::write(path, png).unwrap();
-    }
 }
 
 impl Drop for Browser {

@@ -132,6 +132,19 @@ fn hidden_cases_count_only_when_asked_for() {
 }
 
 #[test]
+fn a_run_that_a_script_made_up_is_never_shown_beside_a_hidden_case() {
+    let sums = Sums::new();
+    let reference_beside = |input: &str| {
+        let run = format!("lab.run{{name = 'own', input = {{{input}}}}} lab.pass('total')");
+        sums.write("sums/rules.lua", format!("function judge_runs() {run} end"));
+        let report = json(&sums.check(sums::correct(), &["--hidden", "--format", "json"]));
+        report["runs"][0]["reference"][2]["output"].clone()
+    };
+    assert_eq!(reference_beside("'3', '5'"), "Total: 7");
+    assert_eq!(reference_beside("'918273', '5'"), Value::Null);
+}
+
+#[test]
 fn a_reader_that_leaves_early_changes_no_exit_code() {
     let sums = Sums::new();
     let (reader, writer) = std::io::pipe().unwrap();

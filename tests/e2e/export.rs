@@ -9,7 +9,7 @@ use predicates::str::contains;
 use serde_json::{Value, json};
 
 use crate::sums::{self, SOLUTION_MARK, Sums, assert_has, assert_no_secret, json};
-use crate::support::{LABCHECK, labcheck, repo};
+use crate::support::{LABCHECK, labcheck, repo, without_landlock};
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
@@ -181,6 +181,18 @@ fn the_gradescope_zip_grades_in_that_services_layout() {
         autograder.grade("essay.docx", "words")["output"].as_str().unwrap(),
         &["essay.docx"],
     );
+
+    // Gradescope runs its graders as root, perhaps on a kernel without Landlock.
+    if rustix::process::geteuid().is_root() {
+        let manifest = autograder.root.join("source/assignment/assignment.toml");
+        let prying =
+            sums::program(&format!(r#"puts(fopen({manifest:?}, "r") ? "read" : "refused");"#));
+        without_landlock(|| {
+            let results = autograder.grade("a.cpp", &prying);
+            assert_eq!(results["extra_data"]["sandbox"]["landlock"], 0);
+            assert_has(results["tests"][2]["output"].as_str().unwrap(), &["refused"]);
+        });
+    }
 
     // Gradescope's C library may be older than this machine's, so none of this machine's is used.
     let mut packed = Command::new(autograder.root.join("source/labcheck"));

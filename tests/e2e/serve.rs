@@ -8,16 +8,10 @@ use predicates::str::contains;
 use crate::browser::Browser;
 use crate::server::{Form, JSON, Server};
 use crate::sums::{self, SECRETS, Sums, assert_has, assert_no_secret};
-use crate::support::{requirement, with_status};
+use crate::support::{requirement, with_status, without_landlock};
 
 const CHECK: &str = "/check/sums";
 const ENTER: &str = "\u{e007}";
-
-/// Ten minutes in a loop, which the assignment's limit cuts short.
-fn runaway() -> Form {
-    let spin = "for (volatile long n = 0; n < 1000000000000; n = n + 1) {}";
-    Form::with_file("a.cpp", sums::program(spin))
-}
 
 fn zip_of(name: &str, content: &[u8]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -220,7 +214,9 @@ fn the_queue_shows_places_refuses_when_full_and_gets_past_a_runaway() {
 #[test]
 fn an_endless_loop_gets_its_report() {
     let sums = Sums::new();
-    let report = Server::start(sums.folder(), &[]).post(CHECK, &[JSON], &runaway()).json();
+    let spin = sums::program("for (volatile long n = 0; n < 100000000000; n = n + 1) {}");
+    let server = Server::start(sums.folder(), &[]);
+    let report = server.post(CHECK, &[JSON], &Form::with_file("a.cpp", spin)).json();
     assert_eq!(with_status(&report, "fail"), ["finishes"]);
 }
 
@@ -249,4 +245,11 @@ fn a_server_that_cannot_start_says_why() {
         let mut serve = sums.labcheck(&["serve", "--listen", &address]);
         serve.args(args).assert().code(2).stderr(contains(cause));
     }
+    without_landlock(|| {
+        let mut serve = sums.labcheck(&["serve", "sums", "--listen", &address]);
+        serve.assert().code(2).stderr(contains("no Landlock"));
+    });
+    sums.write("sums/solution.cpp", sums::wrong());
+    let mut stale = sums.labcheck(&["serve", "sums", "--listen", &address]);
+    stale.assert().code(2).stderr(contains("--accept"));
 }

@@ -60,3 +60,17 @@ impl Drop for Running {
         let _ = self.0.wait();
     }
 }
+
+/// Runs `test` on a thread to which, as to its children, the kernel seems to lack Landlock.
+pub fn without_landlock(test: impl FnOnce() + Send) {
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+    let calls = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
+    let absent = SeccompAction::Errno(libc::ENOSYS as u32);
+    let machine = std::env::consts::ARCH.try_into().unwrap();
+    let filter = SeccompFilter::new(calls, SeccompAction::Allow, absent, machine).unwrap();
+    let confined = || {
+        seccompiler::apply_filter(&BpfProgram::try_from(filter).unwrap()).unwrap();
+        test();
+    };
+    std::thread::scope(|threads| threads.spawn(confined).join().unwrap());
+}

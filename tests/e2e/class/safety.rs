@@ -4,8 +4,6 @@ use std::os::unix::fs::MetadataExt;
 use std::process::Stdio;
 use std::time::Duration;
 
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-
 use super::*;
 use crate::support::{LABCHECK, shared_cache};
 
@@ -41,18 +39,11 @@ fn a_broken_script_is_no_grade() {
 #[test]
 fn nothing_runs_unconfined_unless_asked() {
     let course = Course::usual();
-    // The filter binds this thread and its children, to which the kernel then lacks Landlock.
-    let on_an_old_kernel = || {
-        let calls = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
-        let absent = SeccompAction::Errno(libc::ENOSYS as u32);
-        let machine = std::env::consts::ARCH.try_into().unwrap();
-        let filter = SeccompFilter::new(calls, SeccompAction::Allow, absent, machine).unwrap();
-        seccompiler::apply_filter(&BpfProgram::try_from(filter).unwrap()).unwrap();
+    crate::support::without_landlock(|| {
         assert_refused(course.grading(&[]), "pass --unconfined");
         assert!(!course.path("out").exists());
         assert_says(course.grade(&["--unconfined"]), &["without a full sandbox: no Landlock"]);
-    };
-    std::thread::scope(|threads| threads.spawn(on_an_old_kernel).join().unwrap());
+    });
     assert_says(course.read("out/results.json"), &["\"landlock\": 0"]);
 }
 
