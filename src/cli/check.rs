@@ -1,9 +1,10 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::Outcome;
+use super::output::Output;
 use crate::assignment::Assignment;
 use crate::build::Workshop;
 use crate::grader::Grader;
@@ -67,7 +68,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         return check.on_each_save();
     }
     let (text, outcome) = check.once()?;
-    print(&text)?;
+    write!(Output, "{text}").context("cannot write the report")?;
     Ok(outcome)
 }
 
@@ -114,8 +115,8 @@ impl Check<'_> {
                 write!(io::stdout(), "{CLEAR_SCREEN}").and_then(|()| io::stdout().flush())?;
             }
             match self.once() {
-                Ok((text, _)) if !print(&text)? => return Ok(Outcome::Done),
-                Ok(_) => {}
+                // A closed pipe ends the watch.
+                Ok((text, _)) => anstream::stdout().write_all(text.as_bytes())?,
                 // The next save may mend it.
                 Err(error) => super::complain(&error),
             }
@@ -153,15 +154,5 @@ impl Args {
         command.extend(self.exact.then_some(" --exact"));
         command.extend(self.hidden.then_some(" --hidden"));
         command
-    }
-}
-
-/// Whether anyone still reads. A reader that leaves early, as `head` does, is no error.
-fn print(text: &str) -> Result<bool> {
-    let mut out = anstream::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Ok(()) => Ok(true),
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
-        Err(error) => Err(anyhow!(error).context("cannot write the report")),
     }
 }

@@ -1,10 +1,10 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
 use crate::judge::{ScreenLine, Verdict};
 use crate::language::{Language, Source};
+use crate::testing::for_all;
 
 const REQUEST: Request =
     Request { command: Some("labcheck check sums a.cpp"), case: None, width: None };
@@ -145,26 +145,25 @@ fn a_page_shows_both_screens_and_the_source() {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
-    })]
-
-    #[test]
-    fn a_students_text_stays_text(bytes: Vec<u8>) {
+#[test]
+fn a_students_text_stays_text() {
+    for_all(40, any::<Vec<u8>>(), |bytes| {
         let text = format!("<script>\x1b[2J\u{9b}{}", crate::text::utf8_or_windows(&bytes));
         let report = example(&text, false);
-        let sources = [Language::Cpp, Language::Java, Language::Python]
-            .map(|language| Source { name: text.clone(), language, text: text.clone() });
+        let sources = [Language::Cpp, Language::Java, Language::Python].map(|language| Source {
+            name: text.clone(),
+            language,
+            text: text.clone(),
+        });
         let extras =
             html::Extras { heading: Some(text.clone()), remarks: vec![text], sources: &sources };
         let page = html::page(&report, &extras).unwrap();
-        prop_assert!(!page.contains("<script"));
-        prop_assert!(!text::report(&report, REQUEST).contains("\x1b[2J"));
+        assert!(!page.contains("<script"));
+        assert!(!text::report(&report, REQUEST).contains("\x1b[2J"));
         let others = [Format::Json, Format::Junit, Format::Gradescope]
             .map(|format| render(format, &report, REQUEST).unwrap());
         for document in others.into_iter().chain([page, plain(&report, REQUEST)]) {
-            prop_assert!(!document.contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
+            assert!(!document.contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
         }
-    }
+    });
 }

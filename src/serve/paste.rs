@@ -4,6 +4,8 @@ use crate::language::{Language, Source, descendants};
 
 /// The first of `allowed` (any, if empty) that reads the code best gives the extension.
 pub fn file_name(code: &str, allowed: &[Language]) -> String {
+    const MOST_READ: usize = 64 * 1024;
+    let code = code.char_indices().nth(MOST_READ).map_or(code, |(cut, _)| &code[..cut]);
     let any = [Language::Cpp, Language::Java, Language::Python];
     let candidates = if allowed.is_empty() { &any } else { allowed };
     let parsed = candidates.iter().filter_map(|&language| {
@@ -24,7 +26,10 @@ fn misfit(language: Language, tree: &tree_sitter::Tree, code: &str) -> (bool, us
         name.and_then(|name| code.get(name.byte_range())) == Some("main")
     };
     let marked = nodes().any(|node| match (language, node.kind()) {
-        (Language::Cpp | Language::C, "preproc_include") => true,
+        (Language::Cpp | Language::C, "preproc_include") => {
+            // `# include the total` is a comment in Python.
+            node.child_by_field_name("path").is_some_and(|path| path.kind().contains("string"))
+        }
         (Language::Java, "method_declaration") => {
             is_main(node) && node.parent().is_some_and(|parent| parent.kind() == "class_body")
         }
@@ -43,12 +48,14 @@ fn class<'a>(tree: &tree_sitter::Tree, code: &'a str) -> Option<&'a str> {
         let modifiers = class.child(0).into_iter().flat_map(descendants);
         !modifiers.into_iter().any(|word| word.kind() == "public")
     })?;
-    code.get(class.child_by_field_name("name")?.byte_range()).filter(|name| name.len() < 100)
+    code.get(class.child_by_field_name("name")?.byte_range())
+        .filter(|name| (1..100).contains(&name.len()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::{for_all, noise_of};
 
     #[test]
     fn the_language_is_recognised_even_with_a_slip() {
@@ -64,6 +71,15 @@ mod tests {
         ] {
             assert_eq!(file_name(code, &[]), name, "{code}");
         }
+    }
+
+    #[test]
+    fn any_text_gets_a_plain_name() {
+        let pieces = ["public ", "class ", "../A", "{", "}", "void main()", "#include ", "\n"];
+        for_all(100, noise_of(&pieces), |code| {
+            let name = file_name(&code, &[]);
+            assert!(Language::of(&name).is_some() && !name.contains('/'), "{name}");
+        });
     }
 
     #[test]

@@ -137,10 +137,12 @@ mod tests {
     const NEVER: Duration = Duration::from_secs(3600);
 
     fn runaway(abandoned: Arc<AtomicBool>) -> Result<u32> {
-        while !abandoned.load(Ordering::Relaxed) {
+        // Bounded, since a failed test waits for its threads.
+        for _ in 0..60_000 {
+            anyhow::ensure!(!abandoned.load(Ordering::Relaxed), "abandoned");
             std::thread::sleep(Duration::from_millis(1));
         }
-        anyhow::bail!("abandoned")
+        Ok(0)
     }
 
     async fn until(reached: impl Fn() -> bool) {
@@ -167,8 +169,11 @@ mod tests {
     #[tokio::test]
     async fn a_slow_check_lets_the_next_one_pass() {
         let queue = Queue::new(1, 2, Pace { slow: Duration::ZERO, longest: NEVER });
-        let _slow = queue.join(runaway).unwrap();
+        let slow = queue.join(runaway).unwrap();
         assert_eq!(queue.join(|_| Ok(2)).unwrap().answer().await, Ok(2));
+        assert_eq!(queue.slow_lane.available_permits(), 0, "it is still running");
+        drop(slow);
+        until(|| queue.slow_lane.available_permits() == 1).await;
     }
 
     #[tokio::test]

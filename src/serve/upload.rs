@@ -126,9 +126,9 @@ fn inside_name(sent: &str) -> String {
 mod tests {
     use futures_util::FutureExt;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::testing::{for_all, noise_of};
 
     fn request(body: impl Into<Body>) -> Request {
         let request = Request::builder().header("content-type", "multipart/form-data; boundary=b");
@@ -167,20 +167,20 @@ mod tests {
         assert!(intake.receive(request(large)).await.is_ok());
     }
 
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
-        })]
-
-        #[test]
-        fn any_bytes_are_a_form_or_refused(name: String, bytes: Vec<u8>, cut in 0..400usize) {
-            let whole = file(&name, &bytes);
-            for body in [whole[..cut.min(whole.len())].to_vec(), whole, bytes] {
-                let form = parse(request(body)).now_or_never().expect("it has all its input");
-                for (name, _) in form.unwrap_or_default().files {
-                    prop_assert!(!name.starts_with('/') && !name.split('/').any(|p| p == ".."));
+    #[test]
+    fn any_bytes_are_a_form_or_refused() {
+        for_all(
+            256,
+            (noise_of(&["..", "/", "\\", "C:", "a"]), any::<Vec<u8>>(), 0..400usize),
+            |(name, bytes, cut)| {
+                let whole = file(&name, &bytes);
+                for body in [whole[..cut.min(whole.len())].to_vec(), whole, bytes] {
+                    let form = parse(request(body)).now_or_never().expect("it has all its input");
+                    for (name, _) in form.unwrap_or_default().files {
+                        assert!(!name.starts_with('/') && !name.split('/').any(|p| p == ".."));
+                    }
                 }
-            }
-        }
+            },
+        );
     }
 }

@@ -101,9 +101,9 @@ fn pass(key: &[u8; 32], code: &str) -> blake3::Hash {
 mod tests {
     use axum::http::HeaderValue;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::testing::for_all;
 
     fn visitor(peer: &str, headers: &[(&'static str, &[u8])]) -> Visitor {
         let headers = headers.iter().filter_map(|(name, value)| {
@@ -125,16 +125,12 @@ mod tests {
         assert_eq!(visitor("::1", &headers).browser, Some(255));
     }
 
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
-        })]
-
-        #[test]
-        fn noise_in_the_headers_opens_nothing(noise in prop::collection::vec(32..=255u8, 0..80)) {
+    #[test]
+    fn noise_in_the_headers_opens_nothing() {
+        for_all(256, prop::collection::vec(32..=255u8, 0..80), |noise| {
             let cookie = [b"labcheck-pass=", &noise[..]].concat();
             let headers = [("cookie", &*cookie), ("accept", &noise), ("x-forwarded-for", &noise)];
-            prop_assert!(!CourseCode::new("word").is_known_to(&visitor("::1", &headers)));
-        }
+            assert!(!CourseCode::new("word").is_known_to(&visitor("::1", &headers)));
+        });
     }
 }
