@@ -158,6 +158,37 @@ fn a_new_solution_and_manifest_make_another_battle() {
 }
 
 #[test]
+fn one_visible_case_is_enough_for_a_self_check() {
+    let folder = tempdir().unwrap();
+    let hide = |name| format!("[[case]]\nname = \"{name}\"\nhidden = true\n");
+    let hidden = ["win-by-one", "lose-by-one", "win-all", "lose-all", "small-letters"].map(hide);
+    let manifest = "version = 1\nid = \"mine\"\nextends = \"gettysburg-5\"\n".to_owned();
+    let (mine, bundle) = (folder.path().join("mine"), folder.path().join("bundle"));
+    write(&mine, "assignment.toml", manifest + &hidden.concat());
+    labcheck().arg("snapshot").arg(&mine).arg("--accept").assert().success();
+    labcheck().args(["export", "student"]).arg(&mine).arg("--out").arg(&bundle).assert().success();
+
+    assert_eq!(unpassed(&report(&bundle, sample_path(5, "plain"))), [""; 0]);
+    let faulty = edited(&sample(5, "plain"), &[(" || guess == \"t\"", "")]);
+    let faulty = report(&bundle, write(folder.path(), "main.cpp", faulty));
+    assert_eq!(unpassed(&faulty), ["fail any-case"]);
+}
+
+#[test]
+fn a_menu_and_a_spinning_coin_cost_nothing() {
+    let menu =
+        r#"for (string key; key != "1"; cin >> key) cout << "1. Play\n2. Quit\nYour choice: ";"#;
+    let report = report_on_plain(
+        4,
+        &[
+            ("cout << \"Now General", &format!("{menu} cout << \"Now General")),
+            ("flip was \" <<", r#"flip was tails\b\b\b\b\bheads\b\b\b\b\b" <<"#),
+        ],
+    );
+    assert_eq!(unpassed(&report), [""; 0]);
+}
+
+#[test]
 fn verdicts_in_unknown_words_are_left_for_review() {
     let report = report_on_plain(
         4,
