@@ -18,6 +18,7 @@ mod limits;
 #[path = "../reference/lib.rs"]
 mod reference;
 mod report;
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 mod run;
 mod serve;
 mod submission;
