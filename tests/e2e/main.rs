@@ -10,6 +10,7 @@ mod class;
 mod export;
 mod gettysburg;
 mod machine;
+mod mercenary;
 mod mistakes;
 mod samples;
 mod sandbox;

@@ -30,10 +30,10 @@ fn copy_with_plain_solution(parent: &Path) -> (PathBuf, PathBuf) {
     let mut new = labcheck();
     new.arg("new").arg(&copy).args(["--from", "mercenary-7", "--reference"]);
     new.arg(sample("plain/Mercenary.java")).assert().success();
-    let mut files = walkdir::WalkDir::new(&copy).into_iter().map(|entry| entry.unwrap().into_path());
-    let solution = files.find(|path| {
-        path.ends_with("Mercenary.java") && !path.starts_with(copy.join("samples"))
-    });
+    let mut files =
+        walkdir::WalkDir::new(&copy).into_iter().map(|entry| entry.unwrap().into_path());
+    let solution = files
+        .find(|path| path.ends_with("Mercenary.java") && !path.starts_with(copy.join("samples")));
     (copy.clone(), solution.unwrap())
 }
 
@@ -85,7 +85,10 @@ fn moving_a_salary_band_changes_the_grading_and_its_messages() {
     let before = report(&copy, &moved);
     assert_eq!(with_status(&before, "fail"), ["max-percent"]);
     let message = requirement(&before, "max-percent")["message"].as_str().unwrap();
-    assert!(message.contains("above 1000 and up to 2000 has a percent between 0 and 50"), "{message}");
+    assert!(
+        message.contains("above 1000 and up to 2000 has a percent between 0 and 50"),
+        "{message}"
+    );
 
     fs::copy(&moved, &solution).unwrap();
     accept(&copy);
@@ -96,7 +99,10 @@ fn moving_a_salary_band_changes_the_grading_and_its_messages() {
     let old = report(&copy, sample("plain"));
     assert_eq!(with_status(&old, "fail"), ["max-percent"]);
     let message = requirement(&old, "max-percent")["message"].as_str().unwrap();
-    assert!(message.contains("above 500 and up to 1200 has a percent between 0 and 25"), "{message}");
+    assert!(
+        message.contains("above 500 and up to 1200 has a percent between 0 and 25"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -111,8 +117,7 @@ fn the_traitor_the_cry_and_the_decimals_follow_the_solution() {
 
     let old = report(&copy, sample("plain"));
     assert_eq!(with_status(&old, "fail"), ["kalinga", "decimals", "battle-cry"]);
-    for (id, words) in
-        [("kalinga", "Mordred"), ("decimals", "%.1f"), ("battle-cry", "For glory!")]
+    for (id, words) in [("kalinga", "Mordred"), ("decimals", "%.1f"), ("battle-cry", "For glory!")]
     {
         let message = requirement(&old, id)["message"].as_str().unwrap();
         assert!(message.contains(words), "{message}");
@@ -136,7 +141,8 @@ fn a_dialogue_that_cannot_be_followed_costs_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let read = "double loot = input.nextDouble();";
     let extra = format!("{read} System.out.print(\"Horses? \"); input.nextInt();");
-    let graded = report("mercenary-7", edited(folder.path(), &[(read, &extra)]));
+    let edits = [(read, extra.as_str()), ("Enter side", "Border")];
+    let graded = report("mercenary-7", edited(folder.path(), &edits));
     assert_eq!(with_status(&graded, "fail"), [""; 0]);
     assert_eq!(requirement(&graded, "angles")["status"], "review");
 }
