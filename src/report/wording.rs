@@ -6,7 +6,7 @@ use crate::judge::{Report, ScreenLine, ShownRun, Status, Verdict, hundredths};
 
 const LINES_BEFORE: usize = 4;
 const LINES_AFTER: usize = 2;
-const MOST_TYPED: usize = 60;
+const MOST_TYPED: usize = 100;
 const MOST_DRAWS: usize = 24;
 const WIDEST_EXCERPT: usize = 400;
 const DRAWS_EXPLAINED: &str =

@@ -111,8 +111,8 @@ pub fn whole(report: &Report, wants: Wants, back: &str) -> Result<Response, Refu
     .map_err(Refusal::own_failure)
 }
 
-/// One page, sent piece by piece: each place in the queue, and then the report. Its style sheet
-/// shows only the newest piece, so it needs no script.
+/// One page, sent piece by piece: each place in the queue, and then the report. Each piece
+/// hides those before it with a style rule, so it needs no script.
 pub fn live(ticket: Ticket<Report>, back: String) -> Response {
     let opening = render("waiting", context! { unfinished => true, back => &back });
     let pieces = stream::unfold(Some((ticket, None, back)), async |waiting| {
@@ -138,5 +138,5 @@ fn closing(answer: Result<Report, Refusal>, back: &str) -> String {
         .unwrap_or_else(|refusal| {
             render("stopped", context! { continued => true, problem => refusal.to_string(), back })
         });
-    format!("</div></section>\n{rest}")
+    format!("</div></section>\n<style>#waiting {{ display: none; }}</style>\n{rest}")
 }

@@ -27,14 +27,19 @@ pub struct Browser {
 impl Browser {
     /// `None`, after saying so, where Chromium is missing. In CI that is a failure.
     pub fn start() -> Option<Self> {
-        Self::launch(true)
+        Self::launch(true, "normal")
     }
 
     pub fn start_without_javascript() -> Option<Self> {
-        Self::launch(false)
+        Self::launch(false, "normal")
     }
 
-    fn launch(javascript: bool) -> Option<Self> {
+    /// One that does not wait for a page to finish loading.
+    pub fn start_impatient() -> Option<Self> {
+        Self::launch(true, "none")
+    }
+
+    fn launch(javascript: bool, page_load: &str) -> Option<Self> {
         let names = ["chromium", "chromium-browser", "google-chrome"];
         let chromium = names.iter().find_map(|name| which::which(name).ok());
         let (Some(chromium), Ok(driver)) = (chromium, which::which("chromedriver")) else {
@@ -80,6 +85,7 @@ impl Browser {
         args.extend(geteuid().is_root().then_some("--no-sandbox"));
         let scripts = if javascript { 1 } else { 2 };
         let capabilities = json!({"capabilities": {"alwaysMatch": {
+            "pageLoadStrategy": page_load,
             "timeouts": {"implicit": PATIENCE_MS},
             "goog:chromeOptions": {
                 "binary": chromium,

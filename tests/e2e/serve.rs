@@ -187,10 +187,11 @@ fn one_browser_is_slowed_down_and_not_its_whole_campus() {
 
 #[test]
 fn the_queue_shows_places_refuses_when_full_and_gets_past_a_runaway() {
+    let browser = Browser::start_impatient();
     let sums = Sums::new();
     // Checks that sit idle for long hold both lanes at no cost, while the test looks at the queue.
     let manifest = std::fs::read_to_string(sums.folder().join("assignment.toml")).unwrap();
-    sums.write("sums/assignment.toml", manifest + "limits = { wall_seconds = 20 }\n");
+    sums.write("sums/assignment.toml", manifest + "limits = { wall_seconds = 80 }\n");
     let server = Server::start(sums.folder(), &["--jobs", "1", "--queue", "2"]);
     let idle =
         Form::with_file("a.cpp", format!("#include <unistd.h>\n{}", sums::program("pause();")));
@@ -209,6 +210,15 @@ fn the_queue_shows_places_refuses_when_full_and_gets_past_a_runaway() {
     server.post(CHECK, &[JSON], &correct).assert_refused(503, "The queue is full");
     drop(first);
     second.wait_for("You are number 1 in the queue");
+
+    let Some(browser) = browser else { return };
+    browser.open(&server.url("/"));
+    browser.send_keys("#text", "int main() {}");
+    browser.click("button");
+    assert_eq!(browser.text(".place-2"), "You are number 2 in the queue.");
+    drop(second);
+    assert_eq!(browser.text(".place-1"), "You are number 1 in the queue.");
+    assert_eq!(browser.text(".place-2"), "");
 }
 
 #[test]
