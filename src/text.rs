@@ -52,6 +52,19 @@ pub fn visible(text: &str) -> String {
     shown
 }
 
+/// The last place at or before `at` where `text` can be cut.
+pub fn boundary(text: &str, at: usize) -> usize {
+    (0..=at.min(text.len())).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)
+}
+
+/// At most `most` characters, and a mark if there were more.
+pub fn clip(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.to_owned(),
+    }
+}
+
 /// The known word that `typed` is most likely a slip for.
 pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use crate::text::closest;
+use crate::text::{boundary, closest};
 
 /// A manifest or a script.
 #[derive(Clone, Debug)]
@@ -16,12 +16,9 @@ pub struct Document {
 
 impl Document {
     pub fn mistake(&self, span: Range<usize>, problem: &str, help: Option<&str>) -> anyhow::Error {
-        let boundary = |at: usize| {
-            (0..=at.min(self.text.len())).rfind(|at| self.text.is_char_boundary(*at)).unwrap_or(0)
-        };
-        let start = boundary(span.start);
+        let start = boundary(&self.text, span.start);
         let line_end = self.text[start..].find('\n').map_or(self.text.len(), |end| start + end);
-        let span = start..boundary(span.end).clamp(start, line_end);
+        let span = start..boundary(&self.text, span.end).clamp(start, line_end);
         let snippet = Snippet::source(&self.text).path(&self.label);
         let group = Level::ERROR
             .no_name()

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::assignment::{Assignment, Case, Check, Manifest};
 use crate::judge::{ScreenLine, screen_lines};
 use crate::report::points;
-use crate::text::{shell_word, visible};
+use crate::text::{clip, shell_word, visible};
 
 const WIDEST_CASE: usize = 70;
 const LONGEST_SAMPLE: usize = 120;
@@ -111,7 +111,7 @@ fn given(case: &Case) -> String {
     ];
     let parts = parts.iter().filter(|(_, items)| !items.is_empty());
     let text = parts.map(|(label, items)| format!("{label}: {}", items.join(" ")));
-    crate::judge::clip(&text.collect::<Vec<_>>().join("; "), WIDEST_CASE)
+    clip(&text.collect::<Vec<_>>().join("; "), WIDEST_CASE)
 }
 
 fn screen(assignment: &Assignment, case: &Case) -> Option<String> {

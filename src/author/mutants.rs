@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::judge::clip;
 use crate::language::{Language, Source, descendants};
+use crate::text::clip;
 
 const OPERATORS: [(&str, &[&str]); 22] = [
     ("<", &["<=", ">="]),

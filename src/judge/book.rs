@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::screen::{self, clip};
+use super::screen;
 use super::session::Record;
 use super::{Status, Verdict, hundredths};
 use crate::assignment::{Check, Requirement};
+use crate::text::clip;
 
 const LONGEST_MESSAGE: usize = 8000;
 const MOST_NOTES: usize = 20;

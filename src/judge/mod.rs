@@ -18,7 +18,7 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 
 pub use ending::explanation;
-pub use screen::{clip, lines as screen_lines, plain};
+pub use screen::{lines as screen_lines, plain};
 pub use session::Order;
 pub use typist::Lines;
 pub use verdict::{REPORT_VERSION, Report, ScreenLine, ShownRun, Status, Verdict, hundredths};

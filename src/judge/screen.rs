@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::ScreenLine;
 use crate::run::Turn;
+use crate::text::{boundary, clip};
 
 const WIDEST_LINE: usize = 1000;
 /// A longer screen keeps its start, its end and the lines around each marked place.
@@ -54,18 +55,6 @@ pub fn cut_flood(output: &mut String) {
         }
     }
     output.truncate(boundary(output, kept));
-}
-
-/// The last place at or before `at` where `text` can be cut.
-pub fn boundary(text: &str, at: usize) -> usize {
-    (0..=at.min(text.len())).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)
-}
-
-pub fn clip(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((cut, _)) => format!("{}…", &text[..cut]),
-        None => text.to_owned(),
-    }
 }
 
 /// The screen line, from 1, of a place in a turn. With no place it is the turn's first line of text.

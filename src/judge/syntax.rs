@@ -8,9 +8,9 @@ use tree_sitter::{Node, QueryCursor, StreamingIterator, Tree};
 
 use super::Status;
 use super::book::{Book, Finding};
-use super::screen::clip;
 use crate::assignment::{Requirement, query};
 use crate::language::{Source, descendants};
+use crate::text::clip;
 
 const MOST_MATCHES: usize = 50_000;
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{LABCHECK, repo, shared_cache};
+use crate::support::{LABCHECK, repo, report, shared_cache, with_status, write};
 
 #[test]
 fn the_tutorial_goes_from_a_solution_to_a_graded_class_in_under_ten_commands() {
@@ -49,4 +49,16 @@ fn the_tutorial_goes_from_a_solution_to_a_graded_class_in_under_ten_commands() {
         scores,
         [(20.0, true), (4.0, true), (4.0, false)].map(|(score, done)| (Some(score), Some(done)))
     );
+
+    // The page goes on to replace the transcript with smaller requirements.
+    let manifest = std::fs::read_to_string(desk.path().join("dice/assignment.toml")).unwrap();
+    let (start, end) = ("[[requirement]]\nid = \"transcript\"", "[[case]]");
+    let transcript = &manifest[manifest.find(start).unwrap()..manifest.find(end).unwrap()];
+    let smaller = page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+    write(desk.path(), "dice/assignment.toml", manifest.replace(transcript, smaller));
+    for (student, faults) in [("ada", &[][..]), ("ben", &["seven-wins"]), ("cy", &[])] {
+        let report =
+            report(desk.path().join("dice"), desk.path().join(format!("class/{student}.py")));
+        assert_eq!(with_status(&report, "fail"), faults, "{student}");
+    }
 }

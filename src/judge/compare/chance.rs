@@ -58,6 +58,13 @@ pub fn doubt(
     let plan = &run.order.plan;
     let length = taken(run.turns.len()).next_multiple_of(plan.draws.len());
     let draws: Vec<Draw> = plan.draws.iter().copied().cycle().take(length).collect();
+    // Another requirement that holds here may be the one that sees how the dice fell.
+    let rubric = comparison.assignment.manifest.requirements.iter();
+    let witnesses: Vec<_> = rubric
+        .filter(|requirement| requirement.check.compares() && requirement.uses(case))
+        .map(|requirement| Comparison { requirement, ..*comparison })
+        .filter(|witness| witness.difference(run).is_none())
+        .collect();
     let mut runs = 0;
     for index in (0..count).rev() {
         let mut effects = Vec::new();
@@ -70,7 +77,11 @@ pub fn doubt(
             let mut draws = draws.clone();
             draws[index] = other;
             let other = session.experiment(case, Plan { draws, ..plan.clone() })?;
-            effects.push(effect(comparison, run, difference, &other));
+            let mut objections = witnesses.iter().filter_map(|witness| witness.difference(&other));
+            effects.push(match objections.any(|objection| objection.progress.0 <= typed) {
+                true => Effect::Earlier,
+                false => effect(comparison, run, difference, &other),
+            });
             Ok(effects.last() != Some(&Effect::None))
         })?;
         // With both an earlier and a later effect, the output so far gives away only part of the

@@ -61,7 +61,8 @@ pub fn agrees(wanted: &Number, shown: &Number, tolerance: Option<f64>) -> bool {
         true => 0.5 * 10f64.powi(-wanted.decimals),
         false => 0.0,
     };
-    let slack = wanted.value.abs() * 4.0 * f64::EPSILON;
+    // The last digits of a float tell only the order in which it was worked out.
+    let slack = if wanted.decimals + shown.decimals > 0 { wanted.value.abs() * 1e-12 } else { 0.0 };
     wanted.value == shown.value
         || (wanted.value - shown.value).abs() <= tolerance.unwrap_or(rounding) + slack
 }

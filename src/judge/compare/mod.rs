@@ -38,7 +38,9 @@ pub struct Difference {
 }
 
 /// One requirement, on one case.
+#[derive(Clone, Copy)]
 pub struct Comparison<'a> {
+    assignment: &'a Assignment,
     requirement: &'a Requirement,
     case: &'a Case,
     snapshot: &'a Snapshot,
@@ -157,14 +159,15 @@ pub fn judge(assignment: &Assignment, session: &mut Session<'_>, book: &mut Book
             // The first failure stands, and telling it from chance takes many runs.
             if !book.is_failed(&requirement.id) {
                 let comparison =
-                    Comparison { requirement, case, snapshot, repertoire: &repertoire };
+                    Comparison { assignment, requirement, case, snapshot, repertoire: &repertoire };
                 let (status, finding) = comparison.verdict(session, &run)?;
                 book.enter(&requirement.id, status, finding);
             }
         }
         if wants_endings {
             let requirement = &Requirement::new("", "", 0.0, Check::Transcript);
-            let whole = Comparison { requirement, case, snapshot, repertoire: &repertoire };
+            let whole =
+                Comparison { assignment, requirement, case, snapshot, repertoire: &repertoire };
             judge_ending(&whole, session, &run, book);
         }
     }

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::judge::screen::{boundary, clip, plain};
+use crate::judge::screen::plain;
 use crate::run::Turn;
+use crate::text::{boundary, clip};
 
 const EXCERPT: usize = 160;
 

@@ -6,8 +6,9 @@ use std::collections::{BTreeSet, HashSet};
 use super::Mismatch;
 use super::passage::lines;
 use crate::assignment::Assignment;
-use crate::judge::kit::numbers::numbers;
-use crate::judge::screen::{clip, plain};
+use crate::judge::kit::numbers::{Number, numbers};
+use crate::judge::screen::plain;
+use crate::text::clip;
 
 /// How many ways of matching the lines so far are followed at once.
 const MOST_READINGS: usize = 32;
@@ -54,11 +55,7 @@ impl Gist {
                 done..if symbols { digits } else { number.span.start },
                 symbols,
             );
-            // A float cannot tell long whole numbers apart.
-            let value = match number.value.abs() < 1e15 || number.exponent.is_some() {
-                true => (number.value + 0.0).to_string(),
-                false => text[number.span.clone()].replace(',', ""),
-            };
+            let value = spelling(&number, text);
             gist.text.extend([FENCE].into_iter().chain(value.chars()).chain([FENCE]));
             gist.origins.resize(gist.text.len(), number.span.start);
             done = number.span.end;
@@ -79,6 +76,20 @@ impl Gist {
     /// The same for two lines that differ only in their numbers.
     fn shape(line: &str) -> String {
         Self::of(line, false).text.split(FENCE).step_by(2).collect::<Vec<_>>().join("#")
+    }
+}
+
+/// The same for two numbers of the same value.
+fn spelling(number: &Number, text: &str) -> String {
+    if number.decimals > 0 || number.exponent.is_some() {
+        // The last digits of a float tell only the order in which it was worked out.
+        let rounded = format!("{:.12e}", number.value).parse().unwrap_or(number.value);
+        (if number.value.fract() == 0.0 { number.value } else { rounded } + 0.0).to_string()
+    } else if number.value.abs() < 1e15 {
+        (number.value + 0.0).to_string()
+    } else {
+        // A float cannot tell long whole numbers apart.
+        text[number.span.clone()].replace(',', "")
     }
 }
 

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::Text;
 use super::words::words;
+use crate::text::boundary;
 
 /// How much of the end of a text can hold the question and its choices.
 const TAIL: usize = 300;
@@ -25,8 +26,7 @@ fn pattern(source: &str) -> Regex {
 
 pub fn aside(text: &str) -> Option<Aside> {
     let text = text.trim_end();
-    let start = (text.len().saturating_sub(TAIL)..).find(|at| text.is_char_boundary(*at))?;
-    let tail = &text[start..];
+    let tail = &text[boundary(text, text.len().saturating_sub(TAIL))..];
     let lower = tail.to_ascii_lowercase();
     match decline(tail, &lower) {
         Some(line) => Some(Aside::Again(line)),

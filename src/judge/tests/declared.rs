@@ -39,6 +39,33 @@ fn transcript_forgives_form_and_is_strict_about_values() {
 }
 
 #[test]
+fn the_noise_in_a_float_is_no_difference() {
+    for check in ["transcript", "numbers"] {
+        assert_texts(
+            check,
+            "0.30000000000000004 3",
+            &[("0.3 2.9999999999999996", Pass), ("0.3001 3", Fail)],
+        );
+        assert_texts(check, "123456789012345", &[("123456789012346", Fail)]);
+    }
+}
+
+#[test]
+fn a_requirement_that_sees_the_dice_lets_another_tell_a_fault() {
+    fn game(face: fn(u32) -> u32, least: u32) -> impl FnMut(&mut Terminal) -> Ran {
+        move |terminal| {
+            let face = face(terminal.roll(6));
+            terminal
+                .say(format!("Rolled {face}\nYou {}\n", if face >= least { "win" } else { "lose" }))
+        }
+    }
+    let checks = [("die", "numbers"), ("wins", "words, words = ['win']")];
+    let lab = assignment(&checks, "[[case]]\nname = 'a'\ndraws = ['3/6']", "", game(|k| k + 1, 4));
+    assert_eq!(statuses(&grade(&lab, game(|k| k + 1, 5))), [Pass, Fail]);
+    assert_eq!(statuses(&grade(&lab, game(|k| 6 - k, 4))), [Review, Review]);
+}
+
+#[test]
 fn a_difference_is_shown_with_both_lines() {
     let verdict =
         on_text("transcript", "Hi\nThe total is 12.\n", "By Al\nHi\n\nThe total is 13.\n");
