@@ -64,10 +64,10 @@ fn a_bundle_replaces_nothing_and_is_never_stale() {
     assert!(!sums.root().join("bundle").exists());
 }
 
-/// A stretch from the middle of a sample: some lines of code, which no screen or rule shares.
+/// A sample's end, which is always code. Its middle may be the handout's screen, as in a snapshot.
 fn telltale(sample: &Path) -> String {
     let bytes = fs::read(sample).unwrap();
-    let stretch = &bytes[bytes.len() / 2..bytes.len().min(bytes.len() / 2 + 200)];
+    let stretch = &bytes[bytes.len() - 200..];
     stretch.iter().map(|byte| format!("\\x{byte:02x}")).collect()
 }
 
