@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use crate::assignment::{Assignment, Case, MANIFEST, Reference, Snapshot};
 use crate::build::{Build, Outcome, Workshop};
 use crate::judge::{self, Lines, Options, Order, Report, Status, explanation, plain};
+use crate::language::Language;
 use crate::limits::Limits;
 use crate::run::{Ending, Plan, Reply, Subject, Transcript, Turn};
 use crate::text::{utf8_or_windows, visible};
@@ -42,7 +43,10 @@ pub fn program(build: Build) -> Result<Box<dyn Subject>> {
 /// Runs the reference on every case. Nothing is written.
 pub fn with_fresh_snapshots(workshop: &Workshop, assignment: &Assignment) -> Result<Assignment> {
     let manifest = &assignment.manifest;
-    let mut program = program(build(workshop, assignment)?)?;
+    let build = build(workshop, assignment)?;
+    let may_draw_unseen =
+        build.sources.first().is_none_or(|file| file.language.takes(Language::Cpp));
+    let mut program = program(build)?;
     let may_vary = matches!(manifest.reference, Some(Reference::Source(_)));
     let mut snapshots = BTreeMap::new();
     for case in &manifest.cases {
@@ -51,15 +55,13 @@ pub fn with_fresh_snapshots(workshop: &Workshop, assignment: &Assignment) -> Res
             bail!(unfinished(case, &transcript, &manifest.limits));
         }
         let mut varies_from = None;
-        for start in (1..=OTHER_STARTS).filter(|_| may_vary) {
-            let other = run_case(program.as_mut(), case, start)?;
-            let changed = first_change(&transcript, &other);
+        // One more run shows a clock. It takes more to show a coin that the case does not script.
+        let drew = transcript.turns.iter().any(|turn| !turn.draws.is_empty());
+        let seeded = transcript.turns.iter().any(|turn| turn.seeds > 0);
+        let is_unscripted = if drew { case.draws.is_empty() } else { seeded || may_draw_unseen };
+        for start in (1..=if is_unscripted { OTHER_STARTS } else { 1 }).filter(|_| may_vary) {
+            let changed = first_change(&transcript, &run_case(program.as_mut(), case, start)?);
             varies_from = varies_from.into_iter().chain(changed).min();
-            // A generator that takes the case's draws leaves nothing to chance but the clock.
-            let is_steered = transcript.turns.iter().any(|turn| !turn.draws.is_empty());
-            if varies_from == Some(0) || (is_steered && !case.draws.is_empty()) {
-                break;
-            }
         }
         snapshots.insert(case.name.clone(), Snapshot::new(case, transcript, varies_from));
     }
