@@ -11,6 +11,7 @@ mod export;
 mod gettysburg;
 mod machine;
 mod mercenary;
+mod mastermind;
 mod mistakes;
 mod samples;
 mod sandbox;
