@@ -130,7 +130,7 @@ fn a_solution_with_other_digits_changes_the_grading_and_its_messages() {
     labcheck().arg("snapshot").arg(&copy).arg("--accept").assert().success();
 
     let new = report(&copy, &six_digits);
-    assert_eq!(new["score"], 18, "{new:#}");
+    assert_eq!(new["score"], 18.0, "{new:#}");
     let old = report(&copy, sample("plain.cpp"));
     assert!(message(&old, "table").contains("has 10000 rows, and should have 1296"), "{old:#}");
 }

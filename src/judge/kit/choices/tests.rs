@@ -1,7 +1,5 @@
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
 use super::*;
+use crate::testing::{for_all, noise_of};
 
 #[track_caller]
 fn offers(text: &str, expected: &str) {
@@ -50,19 +48,11 @@ fn a_request_for_a_value_offers_nothing() {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn any_bytes_give_places_inside_the_text(
-        bytes in prop::collection::vec(any::<u8>(), 0..100),
-        menu in "([0-9a-c()/=.'é\n-]| | or | to |press |enter ){0,60}",
-    ) {
-        let text = format!("{}{menu}", String::from_utf8_lossy(&bytes));
-        prop_assert!(find(&text).iter().all(|choice| choice.at <= text.len()));
-    }
+#[test]
+fn any_bytes_give_places_inside_the_text() {
+    let pieces =
+        ["1", "9", "a", "(", ")", "/", "=", "-", "→", "\n", " ", " or ", " to ", "press enter"];
+    for_all(256, noise_of(&pieces), |text| {
+        assert!(find(&text).iter().all(|choice| choice.at <= text.len()));
+    });
 }

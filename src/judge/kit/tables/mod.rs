@@ -151,7 +151,7 @@ fn split<'r, 'a>(mut rows: &'r [Row<'a>]) -> Vec<&'r [Row<'a>]> {
     let mut tables = Vec::new();
     while let Some(first) = rows.first() {
         let restart = (1..rows.len().saturating_sub(FEWEST_ROWS_AGAIN)).find(|&at| {
-            rows[at].key.value == first.key.value
+            rows[at].key == first.key
                 && rows[at].line.index > rows[at - 1].line.index + 1
                 && at >= FEWEST_ROWS_AGAIN
         });

@@ -1,7 +1,5 @@
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
 use super::*;
+use crate::testing::{for_all, noise};
 
 const ROWS: i64 = 1200;
 
@@ -98,28 +96,30 @@ fn two_tables_are_told_apart() {
 }
 
 #[test]
+fn a_short_key_does_not_begin_another_table() {
+    let rows = printed(|key, a, b| match key {
+        500 => format!("Odd\n000: {a} {b}"),
+        _ => format!("{key:04} {a} {b}"),
+    });
+    let tables = find(&rows, 4);
+    assert_eq!((tables.len(), tables[0].misshapen), (1, Some(500)));
+}
+
+#[test]
 fn a_menu_or_a_summary_is_no_table() {
     assert!(find("1. Play 10 rounds\n2. Test 10000\n0 6561 3089\n1 2916 4404\n", 4).is_empty());
     assert!(find(&"Choose 1 or 2\n".repeat(50), 4).is_empty());
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn any_bytes_give_whole_columns(
-        bytes in prop::collection::vec(any::<u8>(), 0..100),
-        rows in "((( -?[0-9]){3}|[0-9]{1,22} [0-9] [0-9]é?)\n){0,60}",
-        digits in 1..5_usize,
-    ) {
-        let text = format!("{rows}{}", String::from_utf8_lossy(&bytes));
+#[test]
+fn any_bytes_give_whole_columns() {
+    let rows = "((( -?[0-9]){3}|[0-9]{1,22} [0-9] [0-9]é?)\n){0,60}";
+    for_all(256, (noise(), rows, noise(), 1..5_usize), |(before, rows, after, digits)| {
+        let counted: String = (0..10).map(|key| format!("{key} 1 {after}\n")).collect();
+        let text = [before, counted, rows].concat();
         for table in find(&text, digits) {
-            prop_assert!(table.columns.iter().all(|column| column.len() == table.keys.len()));
-            prop_assert!(table.places.iter().all(|place| text.get(place.clone()).is_some()));
+            assert!(table.columns.iter().all(|column| column.len() == table.keys.len()));
+            assert!(table.places.iter().all(|place| text.get(place.clone()).is_some()));
         }
-    }
+    });
 }
