@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use crate::assignment::{Assignment, Case, MANIFEST, Reference, Snapshot};
 use crate::build::{Build, Outcome, Workshop};
 use crate::judge::{self, Lines, Options, Order, Report, Status, explanation, plain};
-use crate::language::Language;
+use crate::language::Source;
 use crate::limits::Limits;
 use crate::run::{Ending, Plan, Reply, Subject, Transcript, Turn};
 use crate::text::{utf8_or_windows, visible};
@@ -44,8 +44,10 @@ pub fn program(build: Build) -> Result<Box<dyn Subject>> {
 pub fn with_fresh_snapshots(workshop: &Workshop, assignment: &Assignment) -> Result<Assignment> {
     let manifest = &assignment.manifest;
     let build = build(workshop, assignment)?;
-    let may_draw_unseen =
-        build.sources.first().is_none_or(|file| file.language.takes(Language::Cpp));
+    let is_about_chance = |file: &Source| {
+        ["rand", "Rand", "secrets", "mt19937"].iter().any(|word| file.text.contains(word))
+    };
+    let may_draw_unseen = build.sources.is_empty() || build.sources.iter().any(is_about_chance);
     let mut program = program(build)?;
     let may_vary = matches!(manifest.reference, Some(Reference::Source(_)));
     let mut snapshots = BTreeMap::new();
@@ -57,8 +59,7 @@ pub fn with_fresh_snapshots(workshop: &Workshop, assignment: &Assignment) -> Res
         let mut varies_from = None;
         // One more run shows a clock. It takes more to show a coin that the case does not script.
         let drew = transcript.turns.iter().any(|turn| !turn.draws.is_empty());
-        let seeded = transcript.turns.iter().any(|turn| turn.seeds > 0);
-        let is_unscripted = if drew { case.draws.is_empty() } else { seeded || may_draw_unseen };
+        let is_unscripted = if drew { case.draws.is_empty() } else { may_draw_unseen };
         for start in (1..=if is_unscripted { OTHER_STARTS } else { 1 }).filter(|_| may_vary) {
             let changed = first_change(&transcript, &run_case(program.as_mut(), case, start)?);
             varies_from = varies_from.into_iter().chain(changed).min();
