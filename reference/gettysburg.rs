@@ -159,7 +159,6 @@ fn declare_victor(console: &mut Console<'_>, score: &Score) -> Result<(), Stop> 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::super::{Game, screen};
     use super::*;
@@ -211,7 +210,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1863), ..Default::default() })]
+        #![proptest_config(crate::testing::seeded(256))]
 
         #[test]
         fn the_score_counts_right_guesses_and_names_the_victor(

@@ -131,7 +131,6 @@ fn fixed(value: f64, places: usize) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::super::screen;
     use super::*;
@@ -221,11 +220,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(7),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::testing::seeded(256))]
 
         #[test]
         fn the_percent_stays_within_the_salarys_band(salary in 0..4000_u32, seed: u64) {

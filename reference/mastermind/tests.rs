@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::reference::screen;
@@ -90,11 +89,7 @@ fn any_code() -> impl Strategy<Value = Code> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn a_score_counts_equal_places_and_shared_characters(code in any_code(), guess in any_code()) {

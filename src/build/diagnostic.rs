@@ -105,7 +105,6 @@ pub fn warnings(diagnostics: &[Diagnostic], sources: &[Source]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
     use crate::language::Language;
@@ -124,7 +123,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::testing::seeded(256))]
 
         #[test]
         fn any_place_in_any_text_can_be_shown(text in "(?s).{0,40}", line in 0..4usize, column in 0..60usize, noise: Vec<u8>) {

@@ -1,7 +1,6 @@
 //! Matching and marks, without running a program.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::deadline::Extension;
 use super::download::{Lms, Sender};
@@ -158,9 +157,7 @@ fn noise() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
-    })]
+    #![proptest_config(crate::testing::seeded(1500))]
 
     #[test]
     fn no_parser_panics_on_noise(bytes in noise()) {

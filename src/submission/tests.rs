@@ -1,7 +1,6 @@
 use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use zip::write::SimpleFileOptions;
 
 use super::*;
@@ -94,7 +93,7 @@ fn what_was_sent_instead_of_source_is_named() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn any_name_and_any_damage_leave_only_safe_names(name in "[a./\\\\:é\n]{0,12}", at: usize, byte: u8) {

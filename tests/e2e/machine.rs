@@ -5,10 +5,9 @@ use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 use crate::bare::{Bare, json, printed};
-use crate::support::with_status;
+use crate::support::{with_status, without_calls};
 
 const HELLO: &str = "#include <iostream>\nint main() { std::cout << \"hello\"; }";
 
@@ -23,17 +22,6 @@ fn assert_no_grade(output: &Output, words: &str) {
 fn assert_hello(output: &Output) {
     assert_eq!(printed(&json(output)), ["hello"]);
     assert!(output.status.success());
-}
-
-/// Runs `command` on what seems to be a kernel without these system calls.
-fn without(calls: &[i64], command: &mut Command) -> Output {
-    let rules = calls.iter().map(|call| (*call, Vec::new())).collect();
-    let absent = SeccompAction::Errno(libc::ENOSYS as u32);
-    let arch = std::env::consts::ARCH.try_into().unwrap();
-    let filter: BpfProgram =
-        SeccompFilter::new(rules, SeccompAction::Allow, absent, arch).unwrap().try_into().unwrap();
-    let run = || seccompiler::apply_filter(&filter).map(|()| command.output().unwrap());
-    std::thread::scope(|scope| scope.spawn(run).join().unwrap().unwrap())
 }
 
 #[test]
@@ -112,7 +100,7 @@ fn check_goes_on_without_kernel_features_and_says_so() {
         libc::SYS_pidfd_open,
         libc::SYS_close_range,
     ];
-    let output = without(&calls, &mut bare.check("a.cpp", HELLO));
+    let output = without_calls(&calls, || bare.check("a.cpp", HELLO).output().unwrap());
     assert_hello(&output);
     assert_eq!(json(&output)["sandbox"]["landlock"], 0);
     assert_eq!(json(&output)["sandbox"]["seccomp"], false);

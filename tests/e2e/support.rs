@@ -61,16 +61,20 @@ impl Drop for Running {
     }
 }
 
-/// Runs `test` on a thread to which, as to its children, the kernel seems to lack Landlock.
 pub fn without_landlock(test: impl FnOnce() + Send) {
+    without_calls(&[libc::SYS_landlock_create_ruleset], test);
+}
+
+/// Runs `test` on a thread to which, as to its children, the kernel seems to lack these calls.
+pub fn without_calls<T: Send>(calls: &[i64], test: impl FnOnce() -> T + Send) -> T {
     use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-    let calls = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
+    let calls = calls.iter().map(|call| (*call, Vec::new())).collect();
     let absent = SeccompAction::Errno(libc::ENOSYS as u32);
     let machine = std::env::consts::ARCH.try_into().unwrap();
     let filter = SeccompFilter::new(calls, SeccompAction::Allow, absent, machine).unwrap();
     let confined = || {
         seccompiler::apply_filter(&BpfProgram::try_from(filter).unwrap()).unwrap();
-        test();
+        test()
     };
-    std::thread::scope(|threads| threads.spawn(confined).join().unwrap());
+    std::thread::scope(|threads| threads.spawn(confined).join().unwrap())
 }

@@ -152,7 +152,6 @@ fn patch(code: &mut [u8], made_static: &BTreeSet<u16>, new_date: Option<(u16, u1
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -172,7 +171,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::testing::seeded(256))]
 
         #[test]
         fn a_class_that_calls_nothing_special_is_unchanged(code: Vec<u8>) {
