@@ -101,6 +101,7 @@ fn the_type_of_the_code_is_told_from_its_use() {
             "fail",
             "string codeText; int code[4]; code[0] = rand() % 10; code[1] = codeText[1] - '0';",
         ),
+        ("fail", "string code; int secret[4], g[4]; for (int &d : secret) d = rand() % 10;"),
         ("review", "Peg pegs[4]; fill(pegs);"),
     ] {
         let file = write(folder.path(), "a.cpp", format!("int main() {{\n{source}\n}}\n"));

@@ -96,6 +96,10 @@ static LIST: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+/// `P play, T test`: a capital or a digit before a word, which takes two to be a menu.
+static UNMARKED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:^|[,;:|/] *|  |\t)((?-i:[A-Z])|\d) [a-z]"));
+
 static RANGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(\d) ?(?:-|to) ?(\d)\b"));
 
 static ENTER: LazyLock<Regex> = LazyLock::new(|| {
@@ -118,7 +122,7 @@ fn find(text: &str) -> Vec<Choice> {
     choices
 }
 
-/// Each with its place. Other characters become dashes or spaces, byte for byte.
+/// Each with its place. Other characters become dashes or spaces, byte for byte, as does `e.g.`.
 fn last_lines(text: &str) -> Vec<(usize, String)> {
     let mut end = text.len() + 1;
     let placed = text.rsplit('\n').map(|line| {
@@ -133,7 +137,8 @@ fn last_lines(text: &str) -> Vec<(usize, String)> {
                 let stand_in = if matches!(c, '–' | '—' | '→') { '-' } else { ' ' };
                 std::iter::repeat_n(if c.is_ascii() { c } else { stand_in }, c.len_utf8())
             });
-            (start, ascii.take(LONGEST_LINE).collect())
+            let ascii: String = ascii.take(LONGEST_LINE).collect();
+            (start, ascii.replace("e.g.", "    ").replace("i.e.", "    "))
         })
         .collect();
     lines.reverse();
@@ -196,6 +201,10 @@ fn marks(line: &str) -> Vec<Mark> {
     }
     for place in groups(&SINGLE, line) {
         add(place.clone(), &line[place], Label::Beside);
+    }
+    let unmarked: Vec<_> = groups(&UNMARKED, line).collect();
+    for place in unmarked.iter().filter(|_| unmarked.len() > 1) {
+        add(place.clone(), &line[place.clone()], Label::Beside);
     }
     for found in ENTER.find_iter(line) {
         add(found.range(), "", Label::Beside);

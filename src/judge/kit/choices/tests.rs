@@ -30,6 +30,7 @@ fn choices_within_a_sentence_get_their_own_words() {
     offers("Sort? (1=yes, 0=no) ", "1=yes; 0=no");
     offers("Sort? (yes=1/no=0) ", "1=Sort? (yes; 0=no");
     offers("Type a size, or press Enter for the usual: ", "=the usual");
+    offers("I sort words, e.g. these\nA add, S sort: ", "A=add; S=sort");
     offers("A size (-1 to stop): ", "-1=to stop");
 }
 
