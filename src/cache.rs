@@ -81,6 +81,7 @@ impl Cache {
 
     pub fn put(&self, key: &str, mut content: Vec<u8>) {
         let checksum = checksum_of(key).update(&content).finalize();
+        content.reserve_exact(blake3::OUT_LEN);
         content.extend(checksum.as_bytes());
         let size = (content.len() as u64).next_multiple_of(BLOCK);
         let _ = files::make_private_folder(&self.folder);

@@ -106,9 +106,21 @@ impl Java {
                 "It seems to need more than Java {} offers.\n{shown}",
                 self.jdk.release
             )),
-            false => Product::Failed(shown),
+            false => Product::Failed(shown + &import_hint(&first.message).unwrap_or_default()),
         }
     }
+}
+
+fn import_hint(message: &str) -> Option<String> {
+    const PACKAGES: &[(&str, &str)] = &[
+        ("java.util", "Scanner Random ArrayList List Arrays Collections HashMap Map Locale"),
+        ("java.util.concurrent", "ThreadLocalRandom TimeUnit"),
+        ("java.text", "DecimalFormat NumberFormat"),
+        ("java.io", "BufferedReader InputStreamReader IOException File PrintWriter"),
+    ];
+    let name = message.split_once("; symbol: ")?.1.split([' ', ';']).nth(1)?;
+    let (package, _) = PACKAGES.iter().find(|(_, names)| names.split(' ').any(|n| n == name))?;
+    Some(format!("\nAdd `import {package}.{name};` at the top of the file."))
 }
 
 impl Builder for Java {

@@ -13,7 +13,8 @@ use super::syntax;
 use crate::build::Site;
 use crate::cache;
 
-const BASE: &str = "iostream";
+/// Nearly every program has one of these, and the first holds the second.
+const BASES: [&str; 2] = ["iostream", "string"];
 /// The others that take long to parse.
 const HEAVY: &[&str] =
     &["algorithm", "bits/stdc++.h", "chrono", "fstream", "iomanip", "map", "random", "vector"];
@@ -38,12 +39,11 @@ impl Precompiled {
         }
         let leading: Vec<_> = recipe.units().map(syntax::leading_includes).collect();
         let everywhere = |header: &&str| leading.iter().all(|includes| includes.contains(header));
-        let set: Vec<_> = [BASE].iter().chain(HEAVY).copied().filter(everywhere).collect();
-        let base = || everywhere(&BASE).then(|| self.get(site, compiler, vec![BASE], 1))?;
-        match set[..] {
-            [] | [BASE] => base(),
-            _ => self.get(site, compiler, set, WORTH_BUILDING_AT).or_else(base),
-        }
+        let heavy: Vec<_> = HEAVY.iter().copied().filter(everywhere).collect();
+        let base = BASES.into_iter().find(everywhere);
+        let whole = base.into_iter().chain(heavy.iter().copied()).collect();
+        let whole = (!heavy.is_empty()).then(|| self.get(site, compiler, whole, WORTH_BUILDING_AT));
+        whole.flatten().or_else(|| self.get(site, compiler, vec![base?], 1))
     }
 
     fn states(&self) -> MutexGuard<'_, BTreeMap<Vec<&'static str>, State>> {

@@ -114,6 +114,7 @@ fn an_error_is_shown_once_at_the_students_own_line() {
             "class A { public static void main(String[] a) {\n new Random(); new Random(); } }",
             "A.java:2:6",
         ),
+        ("A.java", "class A { Scanner in; }", "`import java.util.Scanner;`"),
         ("a.py", "x = 1\nprint 'x'", "a.py:2:1"),
         ("a.py", "import randon", "did you mean 'random'"),
     ] {

@@ -82,12 +82,19 @@ fn clearing_a_windows_console_from_java_is_free() {
 
 #[test]
 fn a_long_table_arrives_whole_or_is_cut_at_the_asked_line() {
+    // Past a few thousand writes the output changes to a pipe; no line may be lost or overtaken.
     let mut program = Program::new(
-        "table.c",
-        "#include <stdio.h>\nint main() { for (int i = 0; i < 10000; i++) printf(\"%100d\\n\", i); getchar(); }",
+        "table.cpp",
+        r#"#include <iomanip>
+        #include <iostream>
+        int main() {
+            for (int i = 0; i < 10000; i++) (i % 999 ? std::cout : std::cerr) << std::setw(100) << i << "\n";
+            std::cout << "more?";
+            std::cin.get();
+        }"#,
     );
     let table: String = (0..10_000).map(|i| format!("{i:100}\n")).collect();
-    assert!(program.screen(&start(0), &[""]) == table.clone() + "[]");
+    assert!(program.screen(&start(0), &[""]) == table.clone() + "more?[]");
     let run = program.run(&Plan { stop_after_lines: Some(3), ..start(0) }, &[]);
     assert_eq!((screen(&run).as_str(), run.ending), (&table[..303], Ending::Stopped));
 }

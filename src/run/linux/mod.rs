@@ -26,10 +26,22 @@ pub fn probe() -> Result<Confinement> {
         std::path::Path::new("/proc/self/stat").exists(),
         "/proc is not mounted, and labcheck needs it to watch a program"
     );
+    keep_freed_memory();
     let notification = filter::is_accepted(true);
     Ok(Confinement {
         landlock: walls::landlock_abi(),
         seccomp: notification || filter::is_accepted(false),
         notification,
     })
+}
+
+/// Each student's transcripts are freed and the next one's made at once. Handing that memory back
+/// to the kernel in between, as glibc does by default, costs a tenth of grading a class.
+fn keep_freed_memory() {
+    // SAFETY: sets two thresholds of the allocator.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 8 << 20);
+    }
 }

@@ -155,6 +155,7 @@ impl Process {
             self.listener.as_ref().map(AsFd::as_fd),
             self.exit_signal.as_ref().map(AsFd::as_fd),
             (!gathers).then(|| self.terminal.ours.as_fd()),
+            (!gathers).then(|| self.terminal.express.0.as_fd()),
             self.control_is_open.then(|| self.control.as_fd()),
         ];
         let mut watched: Vec<_> =
@@ -165,7 +166,8 @@ impl Process {
             Err(error) => return Err(error).context("cannot watch the program"),
         }
         let mut answers = watched.iter().map(PollFd::revents);
-        let [calls, exit, _, control] = sources.map(|source| source.and_then(|_| answers.next()));
+        let [calls, exit, _, _, control] =
+            sources.map(|source| source.and_then(|_| answers.next()));
         if control.is_some_and(|flags| flags.contains(PollFlags::HUP)) {
             self.control_is_open = false;
         }
@@ -177,7 +179,7 @@ impl Process {
         // Notes first: one that says "done" must not overtake the output before it.
         let noted = drain(&self.control, &mut self.notes, GULP)?;
         self.notes.truncate(MOST_NOTES);
-        let printed = drain(&self.terminal.ours, &mut self.output, GULP)?;
+        let printed = self.terminal.read(&mut self.output, GULP)?;
         self.meter.count_output(printed);
         self.trickles = if printed > 0 { self.trickles + 1 } else { self.trickles.min(64) };
         Ok(printed + noted > 0)

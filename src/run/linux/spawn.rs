@@ -27,6 +27,10 @@ use super::terminal::Terminal;
 use crate::limits::MB;
 use crate::run::{Job, Role, Room};
 
+// The steering code knows these numbers too.
+const CONTROL: RawFd = 3;
+const EXPRESS: RawFd = 4;
+
 const ENVIRONMENT: &[&str] = &[
     "PATH=/usr/bin:/bin",
     "HOME=.",
@@ -53,6 +57,7 @@ struct Orders {
     terminal: RawFd,
     control: RawFd,
     control_as: RawFd,
+    express: RawFd,
     limits: Vec<(Resource, u64)>,
     ruleset: Option<RawFd>,
     filter: Option<Filter>,
@@ -82,7 +87,8 @@ pub fn spawn(room: &Room, job: &Job, terminal: &Terminal) -> Result<Spawned> {
         folder: CString::new(room.work().as_os_str().as_bytes())?,
         terminal: terminal.theirs.as_raw_fd(),
         control: theirs.as_raw_fd(),
-        control_as: if job.resident { 2 } else { 3 },
+        control_as: if job.resident { 2 } else { CONTROL },
+        express: terminal.express.1.as_raw_fd(),
         limits: limits(job),
         ruleset: room.walls.ruleset.as_ref().map(AsRawFd::as_raw_fd),
         filter: filter.transpose()?,
@@ -209,16 +215,19 @@ impl Orders {
         let step = "attach the terminal";
         // SAFETY: the child has its own table of descriptors.
         unsafe {
-            // Out of the way first, in case either has one of the numbers that are wanted.
-            let terminal = checked(step, libc::fcntl(self.terminal, libc::F_DUPFD, 4))?;
-            let control = checked(step, libc::fcntl(self.control, libc::F_DUPFD, 4))?;
+            // Out of the way first, in case one has one of the numbers that are wanted.
+            let terminal = checked(step, libc::fcntl(self.terminal, libc::F_DUPFD, EXPRESS + 1))?;
+            let control = checked(step, libc::fcntl(self.control, libc::F_DUPFD, EXPRESS + 1))?;
+            let express = checked(step, libc::fcntl(self.express, libc::F_DUPFD, EXPRESS + 1))?;
             for standard in 0..3 {
                 checked(step, libc::dup2(terminal, standard))?;
             }
+            libc::close(CONTROL);
             checked(step, libc::dup2(control, self.control_as))?;
+            checked(step, libc::dup2(express, EXPRESS))?;
             checked(step, libc::ioctl(0, libc::TIOCSCTTY, 0))?;
-            if libc::syscall(libc::SYS_close_range, self.control_as + 1, c_int::MAX, 0) < 0 {
-                for descriptor in self.control_as + 1..1024 {
+            if libc::syscall(libc::SYS_close_range, EXPRESS + 1, c_int::MAX, 0) < 0 {
+                for descriptor in EXPRESS + 1..1024 {
                     libc::close(descriptor);
                 }
             }

@@ -1,5 +1,6 @@
 //! The pseudo-terminal that a program runs on.
 
+use std::io::{PipeReader, PipeWriter};
 use std::os::fd::{AsFd, OwnedFd};
 
 use anyhow::{Context, Result};
@@ -17,6 +18,10 @@ pub struct Terminal {
     /// Kept open to see whether typed input is still unread.
     pub theirs: OwnedFd,
     device: u64,
+    /// A pipe, to which the steering code moves the output of a program that prints a great deal.
+    /// Each write to a terminal wakes a kernel thread, which is most of the cost of a long table.
+    pub express: (PipeReader, PipeWriter),
+    is_express: bool,
 }
 
 impl Terminal {
@@ -35,7 +40,26 @@ impl Terminal {
         termios::tcsetattr(&theirs, OptionalActions::Now, &modes)?;
         let size = termios::Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
         termios::tcsetwinsize(&theirs, size)?;
-        Ok(Self { device: rustix::fs::fstat(&theirs)?.st_rdev, ours, theirs })
+
+        let express = std::io::pipe()?;
+        rustix::io::ioctl_fionbio(&express.0, true)?;
+        let device = rustix::fs::fstat(&theirs)?.st_rdev;
+        Ok(Self { device, ours, theirs, express, is_express: false })
+    }
+
+    /// Adds what has been printed to `output`, and returns how much that was.
+    pub fn read(&mut self, output: &mut Vec<u8>, most: usize) -> Result<usize> {
+        let before = output.len();
+        drain(&self.ours, output, most)?;
+        if !self.is_express && rustix::io::ioctl_fionread(&self.express.0)? > 0 {
+            // All that went to the terminal came first.
+            drain(&self.ours, output, most)?;
+            self.is_express = true;
+        }
+        if self.is_express {
+            drain_once(&self.express.0, output)?;
+        }
+        Ok(output.len() - before)
     }
 
     /// Whether that thread's descriptor is this terminal, rather than a file or a pipe.
@@ -77,6 +101,12 @@ impl Terminal {
     pub fn forget_input(&self) -> Result<()> {
         Ok(termios::tcflush(&self.theirs, QueueSelector::IFlush)?)
     }
+}
+
+/// One read empties a pipe. A second would only race the writer, a line at a time.
+fn drain_once(pipe: &PipeReader, into: &mut Vec<u8>) -> Result<usize> {
+    into.reserve(rustix::io::ioctl_fionread(pipe)? as usize);
+    drain(pipe, into, 1)
 }
 
 /// Reads until nothing is left or `most` bytes have come, and returns how many came.

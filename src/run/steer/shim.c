@@ -11,11 +11,12 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { CONTROL = 3, MOST_NOTES = 2000 };
+enum { CONTROL = 3, EXPRESS = 4, MOST_NOTES = 2000, WRITES_BEFORE_EXPRESS = 4000 };
 #define FINEST 2147483648u
 #define SECOND 1000000000ull
 
@@ -234,6 +235,22 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *length, s
 }
 int usleep(useconds_t microseconds) { pass(microseconds * 1000ull); return 0; }
 unsigned sleep(unsigned seconds) { pass(seconds * SECOND); return 0; }
+
+/* Output */
+
+/* A long table goes on through a pipe, which is far cheaper. It stays buffered as on a terminal. */
+size_t fwrite(const void *bytes, size_t size, size_t count, FILE *file) {
+    static size_t (*real)(const void *, size_t, size_t, FILE *);
+    static unsigned writes;
+    struct stat express;
+    if (!real) real = dlsym(RTLD_NEXT, "fwrite");
+    if (file == stdout && ++writes == WRITES_BEFORE_EXPRESS && isatty(1) && isatty(2)
+        && !fstat(EXPRESS, &express) && S_ISFIFO(express.st_mode)) {
+        dup2(EXPRESS, 1);
+        dup2(EXPRESS, 2);
+    }
+    return real(bytes, size, count, file);
+}
 
 /* Console commands */
 
