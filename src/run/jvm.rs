@@ -20,7 +20,7 @@ const STOP_LINE: &[u8] = b"\x01\x02\n";
 const OWN_MEMORY: u64 = 256 * MB;
 const OWN_THREADS: u32 = 24;
 /// For loading the library in its first run.
-const OWN_CPU: Duration = Duration::from_millis(300);
+const OWN_CPU: Duration = Duration::from_millis(150);
 
 /// A resident JVM that runs `main` from `../bin/runtime`, with `budget`'s memory as its heap.
 pub fn java_job(java: &Path, main: &str, args: &[&str], budget: Budget, role: Role) -> Job {
