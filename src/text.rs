@@ -1,6 +1,7 @@
 //! Text as people save and print it.
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use regex::Regex;
 
 /// Reads a saved file: UTF-8, UTF-16 with or without a mark, or Windows-1252. Line ends become `\n`.
 pub fn decode(bytes: &[u8]) -> String {
@@ -63,6 +64,16 @@ pub fn clip(text: &str, most: usize) -> String {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text.to_owned(),
     }
+}
+
+/// The last part of a path, as any system writes it.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// Compiles a pattern that is part of labcheck, never one that a user wrote.
+pub fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
 }
 
 /// The known word that `typed` is most likely a slip for.

@@ -110,7 +110,7 @@ fn finding(report: &Report, verdict: &Verdict, request: Request) -> Value {
         context! {
             name => &run.name,
             index => report.runs.iter().position(|other| other.name == run.name),
-            facts => Serde(wording::circumstances(run)),
+            facts => Serde(wording::circumstances(run, verdict.line)),
             excerpt => Serde(wording::excerpt(run, verdict.line)),
             // A self-check has no hidden case to repeat.
             command => request.command_for(&run.name).filter(|_| !run.hidden),
@@ -137,7 +137,7 @@ fn comparison(report: &Report, run: &ShownRun, request: Request) -> Value {
         name => &run.name,
         hidden => run.hidden,
         unfolded => request.case.or(first_finding) == Some(&run.name),
-        facts => Serde(wording::circumstances(run)),
+        facts => Serde(wording::circumstances(run, None)),
         own => Serde(own),
         reference => Serde(reference),
         has_reference => !run.reference.is_empty(),

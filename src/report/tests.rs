@@ -97,6 +97,13 @@ fn an_excerpt_passes_over_blank_lines_and_keeps_tab_stops() {
 }
 
 #[test]
+fn the_highest_draw_is_told_in_words() {
+    let mut report = example("34", false);
+    report.runs[0].draws = vec!["99999/100000".into()];
+    assert!(plain(&report, REQUEST).contains("each is at the very top of its range"));
+}
+
+#[test]
 fn gradescope_gives_open_points_no_score() {
     let results = gradescope::results(&example("34", false)).unwrap();
     let results: Value = serde_json::from_str(&results).unwrap();

@@ -113,7 +113,7 @@ impl Page<'_> {
         verdict.notes.iter().for_each(|note| self.sentence("Note", note));
         let Some(run) = wording::run_of(report, verdict) else { return };
         self.field("Run", &run.name);
-        self.circumstances(run);
+        self.circumstances(run, verdict.line);
         self.screen(&wording::excerpt(run, verdict.line));
         if let Some(command) = self.request.command_for(&run.name) {
             self.field("Repeat", &command);
@@ -122,7 +122,7 @@ impl Page<'_> {
 
     fn whole_run(&mut self, report: &Report, run: &ShownRun) {
         self.line(format!("\n{}", paint(BOLD, &format!("The run {}", run.name))));
-        self.circumstances(run);
+        self.circumstances(run, None);
         self.screen(&wording::rows(&run.screen, &wording::places(report, run)));
         if !run.reference.is_empty() {
             self.line(format!("\n{}", paint(BOLD, "The reference solution, for comparison")));
@@ -130,8 +130,8 @@ impl Page<'_> {
         }
     }
 
-    fn circumstances(&mut self, run: &ShownRun) {
-        for (label, fact) in wording::circumstances(run) {
+    fn circumstances(&mut self, run: &ShownRun, place: Option<usize>) {
+        for (label, fact) in wording::circumstances(run, place) {
             self.sentence(label, &fact);
         }
     }

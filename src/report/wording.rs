@@ -3,14 +3,14 @@
 use serde::Serialize;
 
 use crate::judge::{Report, ScreenLine, ShownRun, Status, Verdict, hundredths};
+use crate::reference::Draw;
+use crate::text::clip;
 
 const LINES_BEFORE: usize = 4;
 const LINES_AFTER: usize = 2;
 const MOST_TYPED: usize = 100;
 const MOST_DRAWS: usize = 24;
 const WIDEST_EXCERPT: usize = 400;
-const DRAWS_EXPLAINED: &str =
-    "labcheck sets the random numbers: K/N picks result K of N, counting from 0";
 
 /// Points with no needless decimals.
 pub fn points(value: f64) -> String {
@@ -89,25 +89,39 @@ pub fn run_of<'a>(report: &'a Report, verdict: &Verdict) -> Option<&'a ShownRun>
     report.runs.iter().find(|run| Some(&run.name) == verdict.case.as_ref())
 }
 
-/// What a run was given and how it ended, as labelled facts.
-pub fn circumstances(run: &ShownRun) -> Vec<(&'static str, String)> {
+/// What a run was given and how it ended, as labelled facts. What was typed after `place` is left out.
+pub fn circumstances(run: &ShownRun, place: Option<usize>) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
     if !run.args.is_empty() {
         let words: Vec<_> = run.args.iter().map(|arg| crate::text::shell_word(arg)).collect();
         facts.push(("Arguments", words.join(" ")));
     }
+    let is_later = |line: &&ScreenLine| place.is_some_and(|place| line.number > place);
+    let later = run.screen.iter().filter(is_later).filter(|line| line.typed.is_some()).count();
     let typed = run.typed.iter().map(|line| match line.as_str() {
         "" => "(Enter)".to_owned(),
         line => format!("«{line}»"),
     });
-    facts.push(("Typed", shortened(typed, MOST_TYPED).unwrap_or_else(|| "nothing".to_owned())));
+    let most = run.typed.len().saturating_sub(later).clamp(1, MOST_TYPED);
+    facts.push(("Typed", shortened(typed, most).unwrap_or_else(|| "nothing".to_owned())));
     if let Some(draws) = shortened(run.draws.iter().cloned(), MOST_DRAWS)
         && run.took_draws
     {
-        facts.push(("Drawn", format!("{draws} ({DRAWS_EXPLAINED})")));
+        facts.push((
+            "Drawn",
+            format!("{draws} (labcheck sets the random numbers: {})", meaning(&run.draws)),
+        ));
     }
     facts.push(("Ending", run.ending.clone()));
     facts
+}
+
+fn meaning(draws: &[String]) -> &'static str {
+    let is_highest = |draw: &String| draw.parse().is_ok_and(|draw: Draw| draw.fraction() >= 0.9999);
+    match draws.iter().all(is_highest) {
+        true => "here each is at the very top of its range",
+        false => "K/N picks result K of N, counting from 0",
+    }
 }
 
 fn shortened(items: impl ExactSizeIterator<Item = String>, most: usize) -> Option<String> {
@@ -156,9 +170,7 @@ pub fn excerpt(run: &ShownRun, place: Option<usize>) -> Vec<Row<'_>> {
     let around = first..screen.len().min(after.last().unwrap_or(at) + 1);
     let mut rows = rows(&screen[around], place.as_slice());
     for row in &mut rows {
-        if let Some((cut, _)) = row.output.char_indices().nth(WIDEST_EXCERPT) {
-            row.output.replace_range(cut.., "…");
-        }
+        row.output = clip(&row.output, WIDEST_EXCERPT);
     }
     rows
 }
