@@ -55,24 +55,21 @@ impl<'a> Grader<'a> {
         let language = sources.first().map(|source| source.language);
         let toolchain = self.workshop.toolchain(language.unwrap_or(Language::Cpp))?;
         let key = cache::key("report", &[&self.fingerprint, &toolchain, &submission.fingerprint()]);
-        let cache = self.workshop.cache();
-        if let Some(report) = cache.and_then(|cache| serde_json::from_slice(&cache.get(&key)?).ok())
-        {
-            return Ok(report);
-        }
-        let mut build = self.workshop.build(submission, &manifest.languages, &manifest.limits)?;
-        if let Outcome::Built(subject) = build.outcome {
-            build.outcome = Outcome::Built(Box::new(Abandonable { subject, abandoned }));
-        }
-        let mut report =
-            judge::judge(self.assignment, build, &self.options, self.workshop.confinement())?;
-        if !report.runs.is_empty() && self.has_failed_a_run(&report) {
-            report.warnings = self.workshop.warnings(&sources, &manifest.limits)?;
-        }
-        if let Some(cache) = cache {
-            cache.put(&key, serde_json::to_vec(&report)?);
-        }
-        Ok(report)
+        self.workshop.remembered(&key, || {
+            let mut build =
+                self.workshop.build(submission, &manifest.languages, &manifest.limits)?;
+            if let Outcome::Built(subject) = build.outcome {
+                build.outcome = Outcome::Built(Box::new(Abandonable { subject, abandoned }));
+            }
+            let warnings = std::mem::take(&mut build.warnings);
+            let mut report =
+                judge::judge(self.assignment, build, &self.options, self.workshop.confinement())?;
+            if !report.runs.is_empty() && self.has_failed_a_run(&report) {
+                let closer = self.workshop.closer_warnings(&sources, &manifest.limits)?;
+                report.warnings = closer.unwrap_or(warnings);
+            }
+            Ok(report)
+        })
     }
 
     /// A warning beside a program that behaves would only be noise.

@@ -19,7 +19,7 @@ use regex::{Captures, Regex};
 
 use super::Case;
 use crate::run::{Ending, Transcript, Turn};
-use crate::text::{shell_word, visible};
+use crate::text::{pattern, shell_word, visible};
 
 const TITLE: &str = "labcheck snapshot ";
 const VERSION: u32 = 1;
@@ -154,9 +154,8 @@ fn digest(case: &Case) -> String {
 }
 
 fn escape(text: &str) -> String {
-    static SPECIAL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"[«»⟦\p{Cc}\x{202a}-\x{202e}\x{2066}-\x{2069}--\n\t]").expect("it is valid")
-    });
+    static SPECIAL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"[«»⟦\p{Cc}\x{202a}-\x{202e}\x{2066}-\x{2069}--\n\t]"));
     let code = |found: &Captures| -> String {
         found[0].chars().map(|c| format!("⟦U+{:04X}⟧", u32::from(c))).collect()
     };

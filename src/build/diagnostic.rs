@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use regex::Regex;
 
 use crate::language::Source;
+use crate::text::{clip, file_name, pattern};
 
 const LONGEST_MESSAGE: usize = 300;
 const MOST_WARNINGS: usize = 5;
@@ -32,8 +33,7 @@ pub fn parse(printed: &str, sources: &[Source]) -> Vec<Diagnostic> {
     static LINE: LazyLock<Regex> = LazyLock::new(|| {
         let lead = r"(?:In file included from | +from )?";
         let kind = r"(?: (?:fatal )?(error|warning):)?";
-        Regex::new(&format!(r"^{lead}(.+?):([0-9]+)(?::([0-9]+))?[:,]{kind} *(.*)$"))
-            .expect("a valid pattern")
+        pattern(&format!(r"^{lead}(.+?):([0-9]+)(?::([0-9]+))?[:,]{kind} *(.*)$"))
     });
     let mut found: Vec<Diagnostic> = Vec::new();
     let mut led_there = None;
@@ -58,19 +58,16 @@ pub fn parse(printed: &str, sources: &[Source]) -> Vec<Diagnostic> {
 }
 
 fn source_named(path: &str, sources: &[Source]) -> Option<usize> {
-    let file = |path: &str| path.rsplit('/').next().map(String::from);
     let exact = sources.iter().position(|source| source.name == path.trim_start_matches("./"));
     let is_theirs = !path.starts_with('/') && !path.starts_with("../bin/");
-    exact
-        .or_else(|| sources.iter().position(|source| is_theirs && file(&source.name) == file(path)))
+    exact.or_else(|| {
+        sources.iter().position(|source| is_theirs && file_name(&source.name) == file_name(path))
+    })
 }
 
 impl Diagnostic {
     fn short_message(&self) -> String {
-        let message = self.message.split(" [-").next().unwrap_or_default();
-        let mut short: String = message.chars().take(LONGEST_MESSAGE).collect();
-        short.extend((short.len() < message.len()).then_some('…'));
-        short
+        clip(self.message.split(" [-").next().unwrap_or_default(), LONGEST_MESSAGE)
     }
 
     /// The message, above the line that it is about.

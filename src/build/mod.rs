@@ -13,6 +13,8 @@ mod toolchain;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::cache::{self, BUILD_STAMP, Cache};
 use crate::language::{Language, Source};
@@ -36,6 +38,8 @@ pub struct Build {
     pub sources: Vec<Source>,
     /// What was forgiven, in the student's terms.
     pub notes: Vec<String>,
+    /// The compiler's, from the build itself.
+    pub warnings: Vec<String>,
     /// The compiler and its version.
     pub toolchain: String,
 }
@@ -46,6 +50,7 @@ impl Build {
             outcome: Outcome::Built(subject),
             sources: Vec::new(),
             notes: Vec::new(),
+            warnings: Vec::new(),
             toolchain: toolchain.to_owned(),
         }
     }
@@ -55,9 +60,9 @@ impl Build {
 trait Builder: Send + Sync {
     fn version(&self) -> &str;
     fn compile(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled>;
-    /// Compiles for the warnings alone, looking as closely as this compiler can.
-    fn examine(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled> {
-        self.compile(site, sources, limits)
+    /// Compiles for the warnings alone, if this compiler can look more closely than a build does.
+    fn examine(&self, _: &Site, _: &[Source], _: &Limits) -> Result<Option<Vec<String>>> {
+        Ok(None)
     }
     /// `entry` is what `compile` named in `Product::Program`.
     fn load(
@@ -161,8 +166,18 @@ impl Workshop {
             return Ok(Build::without_source(subject, "none: an executable was given"));
         };
         let builder = self.builder(first.language)?;
-        let compile = || builder.compile(&self.site, &sources, limits);
-        let compiled = self.cached("build", &*builder, &sources, limits, compile)?;
+        let key = self.key("build", &*builder, &sources, limits)?;
+        let compiled = match self.cache().and_then(|cache| Compiled::from_bytes(&cache.get(&key)?))
+        {
+            Some(compiled) => compiled,
+            None => {
+                let compiled = builder.compile(&self.site, &sources, limits)?;
+                if let Some(cache) = self.cache() {
+                    cache.put(&key, compiled.to_bytes()?);
+                }
+                compiled
+            }
+        };
 
         let outcome = match &compiled.product {
             Product::Program(entry) => {
@@ -179,37 +194,47 @@ impl Workshop {
             ));
             sources.retain(|source| !compiled.unused.contains(&source.name));
         }
-        Ok(Build { outcome, sources, notes, toolchain: builder.version().to_owned() })
+        let toolchain = builder.version().to_owned();
+        Ok(Build { outcome, sources, notes, warnings: compiled.warnings, toolchain })
     }
 
-    /// Compiler warnings that could explain a wrong result. They cost another, slower compile.
-    pub fn warnings(&self, sources: &[Source], limits: &Limits) -> Result<Vec<String>> {
-        let Some(first) = sources.first() else { return Ok(Vec::new()) };
+    /// Warnings that could explain a wrong result, where another, slower compile finds more of them.
+    pub fn closer_warnings(
+        &self,
+        sources: &[Source],
+        limits: &Limits,
+    ) -> Result<Option<Vec<String>>> {
+        let Some(first) = sources.first() else { return Ok(None) };
         let builder = self.builder(first.language)?;
-        let look = || builder.examine(&self.site, sources, limits);
-        Ok(self.cached("warnings", &*builder, sources, limits, look)?.warnings)
+        let key = self.key("warnings", &*builder, sources, limits)?;
+        self.remembered(&key, || builder.examine(&self.site, sources, limits))
     }
 
-    fn cached(
+    /// What `make` gave for this key before, or else what it gives now.
+    pub fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &str,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let Some(cache) = self.cache() else { return make() };
+        if let Some(known) = cache.get(key).and_then(|kept| serde_json::from_slice(&kept).ok()) {
+            return Ok(known);
+        }
+        let made = make()?;
+        cache.put(key, serde_json::to_vec(&made)?);
+        Ok(made)
+    }
+
+    fn key(
         &self,
         kind: &str,
         builder: &dyn Builder,
         sources: &[Source],
         limits: &Limits,
-        make: impl FnOnce() -> Result<Compiled>,
-    ) -> Result<Compiled> {
+    ) -> Result<String> {
         let made_from =
             serde_json::to_string(&(sources, limits.compile_seconds, self.confinement()))?;
-        let key = cache::key(kind, &[&BUILD_STAMP, builder.version(), &made_from]);
-        let cached = self.cache().and_then(|cache| Compiled::from_bytes(&cache.get(&key)?));
-        if let Some(compiled) = cached {
-            return Ok(compiled);
-        }
-        let compiled = make()?;
-        if let Some(cache) = self.cache() {
-            cache.put(&key, compiled.to_bytes()?);
-        }
-        Ok(compiled)
+        Ok(cache::key(kind, &[&BUILD_STAMP, builder.version(), &made_from]))
     }
 
     /// A built-in reference, run and steered like any submission.

@@ -16,6 +16,7 @@ use crate::grader::Grader;
 use crate::judge::{Report, Status};
 use crate::language::Source;
 use crate::submission::Submission;
+use crate::text::file_name;
 
 const MOST_NAMES: usize = 12;
 
@@ -182,7 +183,8 @@ impl Assessor<'_> {
             let whole = overlay(all.flatten());
             if whole.sources.len() > last.sources.len() {
                 let joined = self.judge(found, &whole)?;
-                let is_used = |s: &Source| joined.files.iter().any(|f| base(f) == base(&s.name));
+                let is_used =
+                    |s: &Source| joined.files.iter().any(|f| file_name(f) == file_name(&s.name));
                 if self.builds(&joined) && last.sources.iter().all(is_used) {
                     report = joined;
                     let note = "The last attempt did not build alone, so the files that it lacks \
@@ -238,15 +240,11 @@ fn record_other_attempts(found: &mut Assessment, counting: &[&Attempt], late: &[
     }
 }
 
-fn base(name: &str) -> &str {
-    name.rsplit('/').next().unwrap_or(name)
-}
-
 /// A file that is sent again takes the old one's place, in whatever folder that was.
 fn overlay(oldest_first: impl Iterator<Item = Submission>) -> Submission {
     let mut sources = Vec::<Source>::new();
     for new in oldest_first.flat_map(|submission| submission.sources) {
-        match sources.iter_mut().find(|old| base(&old.name) == base(&new.name)) {
+        match sources.iter_mut().find(|old| file_name(&old.name) == file_name(&new.name)) {
             Some(old) => old.text = new.text,
             None => sources.push(new),
         }

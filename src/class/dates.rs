@@ -9,6 +9,8 @@ use jiff::tz::{Offset, TimeZone};
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::text::pattern;
+
 const MONTHS: &str =
     "january february march april may june july august september october november december";
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
@@ -73,8 +75,7 @@ pub fn parse(typed: &str, near: Option<Date>) -> Result<Moment> {
 }
 
 fn read(typed: &str, near: Option<Date>) -> Result<Moment> {
-    static REGION: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[a-z]{2,}/[a-z][a-z0-9_/+-]+").expect("valid"));
+    static REGION: LazyLock<Regex> = LazyLock::new(|| pattern(r"[a-z]{2,}/[a-z][a-z0-9_/+-]+"));
     let mut text = typed.nfkc().collect::<String>().to_lowercase().replace(['−', '–'], "-");
     let mut named_zone = None;
     if let Some(found) = REGION.find(&text) {
@@ -104,7 +105,7 @@ fn read(typed: &str, near: Option<Date>) -> Result<Moment> {
 /// Removes the time of day, and any offset after it, from `text`.
 fn take_time(text: &mut String) -> Result<(Time, Option<TimeZone>)> {
     static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
+        pattern(
             r"(?x)(?:^|[^0-9])(?<all>
               (?: (?<h>[0-9]{1,2}):(?<m>[0-9]{2})(?::[0-9]{2}(?:\.[0-9]+)?)?
                   (?:\ *(?<half>[ap])\.?m\.?)?
@@ -112,7 +113,6 @@ fn take_time(text: &mut String) -> Result<(Time, Option<TimeZone>)> {
                 | (?:12\ *)?(?<word>noon|midnight) )
               (?:\ *(?:utc|gmt)?(?<offset>[+-][0-9]{1,2}(?::?[0-9]{2})?))? )",
         )
-        .expect("valid")
     });
     let end_of_day = time(23, 59, 0, 0);
     let Some(found) = CLOCK.captures(text) else { return Ok((end_of_day, None)) };

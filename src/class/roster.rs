@@ -11,6 +11,7 @@ use super::dates;
 use super::download::Lms;
 use super::names::{Directory, id_key};
 use super::table::{self, Row, Table, key};
+use crate::text::pattern;
 
 /// The columns that identify a student, the most recognisable first.
 const IDS: [&str; 13] = [
@@ -190,7 +191,7 @@ impl Roster {
                 r"^(?<header>(?<item>.+?)[ _]*[(（][0-9]+[)）])$",
                 r"(?i)^(?<header>(?<item>.+?) *(?:\[total pts:[^0-9]*(?<max>[0-9.,]*).*\])? *\|[0-9]+)$",
             ]
-            .map(|form| Regex::new(form).expect("valid"))
+            .map(pattern)
         });
         let form = match self.lms {
             Lms::Brightspace => &FORMS[0],

@@ -74,7 +74,7 @@ pub fn judge(
     options: &Options,
     sandbox: Confinement,
 ) -> Result<Report> {
-    let Build { mut outcome, sources, notes, toolchain } = build;
+    let Build { mut outcome, sources, notes, toolchain, .. } = build;
     let mut book = Book::new(options.rubric(assignment));
     judge_build(&outcome, &notes, &mut book);
 

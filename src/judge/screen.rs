@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::ScreenLine;
 use crate::run::Turn;
-use crate::text::{boundary, clip};
+use crate::text::{boundary, clip, pattern};
 
 const WIDEST_LINE: usize = 1000;
 /// A longer screen keeps its start, its end and the lines around each marked place.
@@ -20,8 +20,9 @@ const KEPT_AROUND_MARKS: usize = 12;
 /// Without colour codes or carriage returns. Moving the cursor to another line breaks the line.
 pub fn plain(output: &str) -> Cow<'_, str> {
     static CODE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9AB]|[c78=>M])|\r+\n?")
-            .expect("it is valid")
+        pattern(
+            r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9AB]|[c78=>M])|\r+\n?",
+        )
     });
     if !output.contains('\x1b') && !output.contains('\r') {
         return output.into();

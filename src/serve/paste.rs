@@ -1,11 +1,12 @@
 //! Pasted code has no file name, and the name decides how it is built.
 
 use crate::language::{Language, Source, descendants};
+use crate::text::boundary;
 
 /// The first of `allowed` (any, if empty) that reads the code best gives the extension.
 pub fn file_name(code: &str, allowed: &[Language]) -> String {
     const MOST_READ: usize = 64 * 1024;
-    let code = code.char_indices().nth(MOST_READ).map_or(code, |(cut, _)| &code[..cut]);
+    let code = &code[..boundary(code, MOST_READ)];
     let any = [Language::Cpp, Language::Java, Language::Python];
     let candidates = if allowed.is_empty() { &any } else { allowed };
     let parsed = candidates.iter().filter_map(|&language| {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::language::Language;
+use crate::text::pattern;
 
 /// Folders that an IDE, a build tool or an operating system fills. Some hold sources of their own.
 pub fn is_litter(part: &str) -> bool {
@@ -70,7 +71,7 @@ pub fn language_of_text(name: &str, text: &str) -> Option<Language> {
             (r"(?s)\bclass\b.*\bstatic\s+void\s+main\s*\(", Language::Java),
             (r"\A#!.*python", Language::Python),
         ]
-        .map(|(sign, language)| (Regex::new(sign).expect("a valid pattern"), language))
+        .map(|(sign, language)| (pattern(sign), language))
     });
     let by_content = || SIGNS.iter().find(|(sign, _)| sign.is_match(text)).map(|sign| sign.1);
     name.rsplit_once('.').and_then(|(stem, _)| Language::of(stem)).or_else(by_content)

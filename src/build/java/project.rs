@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::build::compiled::Product;
 use crate::build::entry;
 use crate::language::{Source, descendants};
+use crate::text::file_name;
 
 #[derive(Default)]
 struct Outline<'a> {
@@ -58,7 +59,7 @@ impl<'a> Outline<'a> {
 }
 
 fn stem(source: &Source) -> &str {
-    let file = source.name.rsplit('/').next().unwrap_or_default();
+    let file = file_name(&source.name);
     file.rsplit_once('.').map_or(file, |(stem, _)| stem)
 }
 

@@ -10,6 +10,7 @@ use crate::build::diagnostic::Diagnostic;
 use crate::build::{Site, toolchain};
 use crate::limits::Limits;
 use crate::run::{Budget, Event, Exit, Job, Limit, Role, Room};
+use crate::text::pattern;
 
 pub const OUTPUT: &str = ".output";
 
@@ -161,7 +162,7 @@ pub fn own_trouble(printed: &str) -> Result<Option<Limit>> {
 pub fn link_errors(printed: &str) -> Vec<Diagnostic> {
     static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
         let linker = r"(undefined reference to|multiple definition of) [`'](.+?)'";
-        Regex::new(&format!(r"{linker}|: Error: (.+)")).expect("a valid pattern")
+        pattern(&format!(r"{linker}|: Error: (.+)"))
     });
     let message = |found: regex::Captures<'_>| match found.get(1).map(|kind| kind.as_str()) {
         None => found[3].to_owned(),

@@ -19,6 +19,8 @@ use compiler::Compiler;
 use precompiled::Precompiled;
 use repair::Recipe;
 
+use crate::text::file_name;
+
 /// More than any chain of repairs needs.
 const MOST_ATTEMPTS: usize = 12;
 const SMALL_RAND: &str = "small-rand";
@@ -191,11 +193,11 @@ impl Native {
 /// The files to compile, the one with `main` first, and the files of other programs.
 fn plan(sources: &[Source]) -> Result<(Vec<String>, Vec<String>), Product> {
     let is_included = |source: &Source| {
-        let file = syntax::file_name(&source.name);
+        let file = file_name(&source.name);
         sources
             .iter()
             .flat_map(syntax::includes)
-            .any(|name| syntax::file_name(name).eq_ignore_ascii_case(file))
+            .any(|name| file_name(name).eq_ignore_ascii_case(file))
     };
     let mut units: Vec<&Source> =
         sources.iter().filter(|s| !syntax::is_header(s) && !is_included(s)).collect();
@@ -234,8 +236,13 @@ impl Builder for Native {
 
     /// GCC sees that a variable may never be set only when it optimises, which would change what
     /// a faulty program does.
-    fn examine(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled> {
-        Ok(Compiled { files: Files::new(), ..self.make(site, sources, true, limits)? })
+    fn examine(
+        &self,
+        site: &Site,
+        sources: &[Source],
+        limits: &Limits,
+    ) -> Result<Option<Vec<String>>> {
+        Ok(Some(self.make(site, sources, true, limits)?.warnings))
     }
 
     fn load(

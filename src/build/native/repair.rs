@@ -13,10 +13,7 @@ use crate::build::compiled::Product;
 use crate::build::diagnostic::Diagnostic;
 use crate::language::Source;
 use crate::run::Room;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
+use crate::text::{file_name, pattern};
 
 /// GCC's, Clang's and the linker's ways to say that a name is unknown.
 static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
@@ -66,8 +63,7 @@ pub struct Recipe {
 impl Recipe {
     pub fn new(sources: &[Source], is_c: bool, units: Vec<String>, unused: Vec<String>) -> Self {
         let mut notes = Vec::new();
-        let is_own =
-            |header: &str| sources.iter().any(|source| syntax::file_name(&source.name) == header);
+        let is_own = |header: &str| sources.iter().any(|source| file_name(&source.name) == header);
         let borrowed = sources
             .iter()
             .flat_map(syntax::includes)
@@ -168,11 +164,9 @@ impl Recipe {
 
     /// Windows and macOS ignore letter case, and an LMS flattens folders.
     fn find_header(&mut self, header: &str) {
-        let lower = syntax::file_name(header).to_lowercase();
-        let own = self
-            .sources
-            .iter()
-            .find(|source| syntax::file_name(&source.name).to_lowercase() == lower);
+        let lower = file_name(header).to_lowercase();
+        let own =
+            self.sources.iter().find(|source| file_name(&source.name).to_lowercase() == lower);
         let target = match own {
             Some(source) => format!("\"../work/{}\"", source.name),
             None if lower != header

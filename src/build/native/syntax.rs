@@ -7,10 +7,6 @@ use tree_sitter::Node;
 use super::headers;
 use crate::language::{Source, descendants};
 
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
 pub fn is_header(source: &Source) -> bool {
     source.name.rsplit_once('.').is_some_and(|(_, extension)| extension.starts_with(['h', 'H']))
 }

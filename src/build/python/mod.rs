@@ -9,6 +9,7 @@ use super::{Builder, Site, diagnostic, entry, toolchain};
 use crate::language::{Source, descendants};
 use crate::limits::Limits;
 use crate::run::{Budget, Event, Exit, Job, Launch, Role, Room, Single, Subject, steer};
+use crate::text::file_name;
 
 const CHECKER: &str = include_str!("check.py");
 
@@ -48,7 +49,7 @@ impl Python {
 fn imports(found: &[&Source], other: &Source) -> bool {
     let path =
         other.name.rsplit_once('.').map_or("", |(path, _)| path).trim_end_matches("/__init__");
-    let module = path.rsplit('/').next().unwrap_or_default();
+    let module = file_name(path);
     found.iter().filter(|source| source.text.contains(module)).any(|source| {
         let Some(tree) = source.tree() else { return false };
         let statements =
@@ -62,9 +63,7 @@ fn program(sources: &[Source]) -> Result<Vec<&Source>, Product> {
     let is_imported = |source: &&Source| {
         imports(&sources.iter().filter(|other| other != source).collect::<Vec<_>>(), source)
     };
-    let is_test = |source: &&Source| {
-        source.name.rsplit('/').next().is_some_and(|file| file.starts_with("test_"))
-    };
+    let is_test = |source: &&Source| file_name(&source.name).starts_with("test_");
     let whole = |main: &Source| entry::reachable(main, sources, imports);
     let leaders =
         sources.iter().filter(|source| !is_imported(source) && !is_test(source)).collect();

@@ -8,6 +8,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::class::dates;
+use crate::text::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,10 +39,6 @@ pub struct Label {
     pub flagged_late: Option<bool>,
     /// The student's own name for it: empty for their folder itself, or for a receipt.
     pub file: String,
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
 }
 
 impl Lms {

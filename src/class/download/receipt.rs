@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::text::file_name;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Receipt {
     pub name: String,
@@ -25,7 +27,7 @@ impl Receipt {
         let original_names = lines.windows(2).filter_map(|pair| {
             let original = pair[0].strip_prefix("Original filename: ")?;
             let stored = pair[1].strip_prefix("Filename: ")?;
-            Some((stored.into(), original.rsplit(['/', '\\']).next()?.into()))
+            Some((stored.into(), file_name(original).into()))
         });
         Self {
             name: name.trim().into(),

@@ -7,12 +7,12 @@ use regex::Regex;
 
 use crate::language::Language;
 use crate::text;
+use crate::text::pattern;
 
 /// The name before Canvas changed it, and how recent the copy is.
 fn original(name: &str) -> Option<(String, u32)> {
     static SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(.+?)-([0-9]{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(\.[^.]+)$")
-            .expect("valid")
+        pattern(r"^(.+?)-([0-9]{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(\.[^.]+)$")
     });
     Language::of(name)?;
     let (_, [stem, copy, extension]) = SUFFIX.captures(name)?.extract();

@@ -13,6 +13,7 @@ use super::{Outcome, summary};
 use crate::class::results::{Item, Results, Student};
 use crate::judge::{Status, Verdict};
 use crate::report::html;
+use crate::text::pattern;
 
 /// In percent. Full marks have a bin of their own.
 const BIN_WIDTH: usize = 5;
@@ -122,9 +123,8 @@ fn rates(results: &Results, graded: &[&Student]) -> Value {
 /// Students whose messages about one requirement start with the same sentence, apart from
 /// numbers and quoted output.
 fn faults(results: &Results, graded: &[&Student]) -> Value {
-    static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"[0-9]+|«[^»]*»|“[^”]*”|"[^"]*"|\.(?: .*|$)"#).expect("valid")
-    });
+    static DETAIL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"[0-9]+|«[^»]*»|“[^”]*”|"[^"]*"|\.(?: .*|$)"#));
     let mut groups = BTreeMap::<_, (&Verdict, Vec<Value>)>::new();
     for student in graded {
         for verdict in with_status(student, Status::Fail) {

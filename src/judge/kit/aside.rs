@@ -21,7 +21,7 @@ pub enum Aside {
 
 /// ASCII-only patterns, on text in lower case, take a fraction of the time to compile.
 fn pattern(source: &str) -> Regex {
-    Regex::new(&format!("(?x){}", source.replace(r"\b", r"(?-u:\b)"))).expect("it is valid")
+    crate::text::pattern(&format!("(?x){}", source.replace(r"\b", r"(?-u:\b)")))
 }
 
 pub fn aside(text: &str) -> Option<Aside> {

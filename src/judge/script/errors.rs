@@ -1,10 +1,9 @@
 //! A script's error, shown at its line.
 
-use regex::Regex;
 
 use super::MEMORY_MB;
 use crate::assignment::Assignment;
-use crate::text::closest;
+use crate::text::{closest, pattern};
 
 pub const TOO_MANY_OPERATIONS: &str = "the script passed its limit of operations";
 const HELP: &str = "\nhelp: ";
@@ -35,7 +34,7 @@ pub fn explain(assignment: &Assignment, script: &str, error: &mlua::Error) -> an
         mlua::Error::MemoryError(_) => format!("the script passed its limit of {MEMORY_MB} MB"),
         other => other.to_string(),
     };
-    let place = Regex::new(r"([^\s:<]+\.lua):([0-9]+): ?").expect("it is valid");
+    let place = pattern(r"([^\s:<]+\.lua):([0-9]+): ?");
     let message = message.split("\nstack traceback").next().unwrap_or_default();
     let message = place.replace(message, "");
     let (problem, help) = match message.split_once(HELP) {

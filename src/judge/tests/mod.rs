@@ -116,6 +116,7 @@ fn build(outcome: Outcome, code: Option<(Language, &str)>) -> Build {
         outcome,
         sources: code.map(source).into_iter().collect(),
         notes: Vec::new(),
+        warnings: Vec::new(),
         toolchain: String::new(),
     }
 }
