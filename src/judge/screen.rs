@@ -43,15 +43,13 @@ pub fn plain(output: &str) -> Cow<'_, str> {
 /// Cuts a flood where it has nothing new to say, so that what came before it can still be judged.
 pub fn cut_flood(output: &mut String) {
     const MOST_REPEATS: usize = 200;
-    const MOST_LINES: usize = 12_000;
     const LONGEST_LINE: usize = 8192;
-    const MOST_BYTES: usize = 2 << 20;
     let mut seen = BTreeSet::new();
     let (mut kept, mut repeats) = (0, 0);
-    for line in output.split_inclusive('\n').take(MOST_LINES) {
+    for line in output.split_inclusive('\n') {
         repeats = if seen.insert(line) { 0 } else { repeats + 1 };
         kept += line.len().min(LONGEST_LINE);
-        if repeats > MOST_REPEATS || line.len() > LONGEST_LINE || kept > MOST_BYTES {
+        if repeats > MOST_REPEATS || line.len() > LONGEST_LINE {
             break;
         }
     }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::typist::Lines;
 use super::{ending, screen};
 use crate::assignment::{Assignment, Case};
-use crate::run::{Ending, Limit, Plan, Subject, Transcript, Turn, Typist};
+use crate::run::{Ending, Limit, Plan, Stakes, Subject, Transcript, Turn, Typist};
 
 /// Once this many retries have failed too, the fault is not the steering's.
 const MOST_FAILED_RETRIES: u32 = 2;
@@ -79,6 +79,8 @@ pub struct Session<'a> {
     names: HashMap<String, u32>,
     cases: BTreeMap<String, Rc<Record>>,
     failed_retries: u32,
+    /// The most lines in one turn of any snapshot.
+    expected_lines: usize,
     pub first: Option<Rc<Record>>,
     pub asked_for: Option<Rc<Record>>,
     /// The first run that was no probe and ended badly.
@@ -94,7 +96,9 @@ impl<'a> Session<'a> {
         subject: &'a mut dyn Subject,
         wanted: Option<&'a str>,
     ) -> Self {
+        let turns = assignment.snapshots.values().flat_map(|made| &made.transcript.turns);
         Self {
+            expected_lines: turns.map(|turn| turn.output.lines().count()).max().unwrap_or(0),
             assignment,
             subject,
             wanted,
@@ -158,17 +162,22 @@ impl<'a> Session<'a> {
 
     /// A run that only informs labcheck: it has no name, and is never shown.
     pub fn experiment(&mut self, case: &Case, plan: Plan) -> Result<Record> {
+        let plan = Plan { stakes: self.stakes(false), expected_lines: self.expected_lines, ..plan };
         let (transcript, typed_in) =
             self.typing(&case.input, Some(&case.name))(self.subject, &plan)?;
         Ok(Record::new(Order { plan, ..Order::default() }, transcript, typed_in))
     }
 
     fn make(&mut self, mut order: Order, attempt: &mut Attempt<'_>) -> Result<Rc<Record>> {
+        let has_retry = !order.probe
+            && !order.plan.draws.is_empty()
+            && self.failed_retries < MOST_FAILED_RETRIES;
+        order.plan.stakes = self.stakes(!order.probe && !has_retry);
+        order.plan.expected_lines = self.expected_lines;
         let mut made = attempt(self.subject, &order.plan)?;
-        let suspect =
-            !order.probe && !order.plan.draws.is_empty() && ending::is_abrupt(&made.0.ending);
-        if suspect && self.failed_retries < MOST_FAILED_RETRIES {
-            let unsteered = Plan { draws: Vec::new(), ..order.plan.clone() };
+        if has_retry && ending::is_abrupt(&made.0.ending) {
+            let unsteered =
+                Plan { draws: Vec::new(), stakes: self.stakes(true), ..order.plan.clone() };
             let retry = attempt(self.subject, &unsteered)?;
             self.failed_retries += u32::from(ending::is_abrupt(&retry.0.ending));
             if retry.0.ending != made.0.ending {
@@ -183,6 +192,14 @@ impl<'a> Session<'a> {
             self.asked_for = Some(record.clone());
         }
         Ok(record)
+    }
+
+    fn stakes(&self, counts: bool) -> Stakes {
+        match (&self.fault, counts) {
+            (Some(_), _) => Stakes::Lost,
+            (None, true) => Stakes::Decisive,
+            (None, false) => Stakes::Probe,
+        }
     }
 
     fn unique(&mut self, name: String) -> String {

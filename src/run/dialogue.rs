@@ -1,16 +1,19 @@
 //! Turns a process's events into the turns of a transcript.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Ending, Event, Exit, Limit, Plan, Process, Reply, Room, Transcript, Turn, Typist};
+use super::runaways::{DeadEnd, Place, Runaways, Size};
+use super::{
+    Ending, Event, Exit, Limit, Plan, Process, Reply, Room, Stakes, Transcript, Turn, Typist,
+};
 use crate::limits::Limits;
 use crate::text;
 
-/// Where a flood is cut. How far it really got depends on the machine's speed.
-const FLOOD_LINES: usize = 20_000;
-const FLOOD_BYTES: usize = 2 * 1024 * 1024;
+/// How much of a flood is kept. How far it really got depends on the machine's speed.
+const FLOOD: Size = Size { lines: 12_000, bytes: 2 * 1024 * 1024 };
 const MOST_DRAWS: usize = 2000;
 
 /// The turns so far, whatever kind of program makes them.
@@ -21,6 +24,8 @@ pub struct Record<'a> {
     current: Turn,
     printed: Vec<u8>,
     lines: usize,
+    /// This turn is long, but unlike the flood of an earlier run.
+    is_no_flood: bool,
     draws: usize,
 }
 
@@ -33,6 +38,7 @@ impl<'a> Record<'a> {
             current: Turn::default(),
             printed: Vec::new(),
             lines: 0,
+            is_no_flood: false,
             draws: 0,
         }
     }
@@ -42,7 +48,7 @@ impl<'a> Record<'a> {
         self.lines += bytes.iter().filter(|byte| **byte == b'\n').count();
         self.printed.extend_from_slice(bytes);
         let enough = self.plan.stop_after_lines.filter(|most| self.lines >= *most);
-        enough.inspect(|most| self.keep_lines(*most)).is_some()
+        enough.inspect(|&lines| self.keep(Size { lines, bytes: usize::MAX })).is_some()
     }
 
     pub fn draw(&mut self, draw: crate::reference::Draw) {
@@ -54,19 +60,19 @@ impl<'a> Record<'a> {
         self.current.seeds += 1;
     }
 
-    fn keep_lines(&mut self, most: usize) {
-        let lines = self.printed.split_inclusive(|byte| *byte == b'\n');
-        let length = lines.take(most).map(<[u8]>::len).sum();
-        self.printed.truncate(length);
+    /// The start of what this turn has printed.
+    fn start(&self, most: Size) -> &[u8] {
+        let lines = self.printed.split_inclusive(|byte| *byte == b'\n').take(most.lines);
+        &self.printed[..most.bytes.min(lines.map(<[u8]>::len).sum())]
     }
 
-    fn is_flood(&self) -> bool {
-        self.lines > FLOOD_LINES || self.printed.len() > FLOOD_BYTES
+    fn keep(&mut self, most: Size) {
+        self.printed.truncate(self.start(most).len());
     }
 
     fn close_turn(&mut self) {
         self.current.output = text::utf8_or_windows(&std::mem::take(&mut self.printed));
-        self.lines = 0;
+        (self.lines, self.is_no_flood) = (0, false);
         self.turns.push(std::mem::take(&mut self.current));
     }
 
@@ -88,11 +94,8 @@ impl<'a> Record<'a> {
     }
 
     pub fn finish(mut self, ending: Ending, files: BTreeMap<String, String>) -> Transcript {
-        if ending == Ending::Limit(Limit::Output) {
-            self.keep_lines(FLOOD_LINES);
-            self.printed.truncate(FLOOD_BYTES);
-        }
         if matches!(ending, Ending::Limit(_)) && ending != Ending::Limit(Limit::Inputs) {
+            self.keep(FLOOD);
             // How often a runaway drew is a matter of speed too.
             self.current.draws.truncate(100);
             self.current.seeds = self.current.seeds.min(100);
@@ -119,39 +122,41 @@ pub struct Dialogue<'a> {
     record: Record<'a>,
     /// The steering code's account of a crash: tab-separated fields.
     pub crash: Option<String>,
-    /// It has flooded before, so the next flood is cut short.
-    has_flooded: bool,
+    runaways: &'a Runaways,
+    /// Added to the patience at a dead end, for what the language itself computes.
+    pub overhead: Duration,
     /// Whether the steering code needs telling when a line is typed.
     pub tells_lines: bool,
 }
 
 impl<'a> Dialogue<'a> {
     /// Lays out the plan's files in an empty room.
-    pub fn prepare(room: &Room, plan: &'a Plan, limits: &Limits, hits: &[Limit]) -> Result<Self> {
+    pub fn prepare(
+        room: &Room,
+        plan: &'a Plan,
+        limits: &Limits,
+        runaways: &'a Runaways,
+    ) -> Result<Self> {
         room.clear()?;
         for (name, content) in &plan.files {
             room.put(name, content)?;
         }
         let record = Record::new(plan, limits.inputs);
-        Ok(Self {
-            record,
-            crash: None,
-            has_flooded: hits.contains(&Limit::Output),
-            tells_lines: false,
-        })
+        Ok(Self { record, crash: None, runaways, overhead: Duration::ZERO, tells_lines: false })
     }
 
     pub fn hold(&mut self, process: &mut Process, typist: &mut Typist<'_>) -> Result<Close> {
         loop {
+            process.stands_at(self.dead_end());
             let event = process.next_event()?;
             let done = self.read_notes(&mut process.notes);
             let seen_enough = self.record.print(&process.output);
             process.output.clear();
+            if self.cut_another_flood() {
+                return Ok(Close::Cut(Ending::Limit(Limit::Output)));
+            }
             if seen_enough {
                 return Ok(Close::Cut(Ending::Stopped));
-            }
-            if self.has_flooded && self.record.is_flood() {
-                return Ok(Close::Cut(Ending::Limit(Limit::Output)));
             }
             match event {
                 Event::Progress if done => return Ok(Close::Done),
@@ -173,6 +178,34 @@ impl<'a> Dialogue<'a> {
                 }
             }
         }
+    }
+
+    fn dead_end(&self) -> Option<DeadEnd> {
+        let Record { plan, turns, printed, .. } = &self.record;
+        let mut found = self.runaways.dead_end(plan, || Place::after(turns.last(), printed))?;
+        if found.limit != Limit::Wall {
+            found.patience += self.overhead;
+        }
+        Some(found)
+    }
+
+    /// Says whether this turn has printed more than a program that has flooded before may.
+    fn cut_another_flood(&mut self) -> bool {
+        let record = &mut self.record;
+        let Some(size) = self.runaways.flood_size(record.plan) else { return false };
+        if record.is_no_flood || record.lines <= size.lines && record.printed.len() <= size.bytes {
+            return false;
+        }
+        let allowed = record.start(size);
+        if allowed.len() == record.printed.len() {
+            return false;
+        }
+        if record.plan.stakes == Stakes::Decisive && !self.runaways.is_like_its_flood(allowed) {
+            record.is_no_flood = true;
+            return false;
+        }
+        record.keep(size);
+        true
     }
 
     /// Takes the whole lines from `notes`, and says whether one was `done`.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow};
 
+use super::runaways::{DeadEnd, Silences};
 use super::{Budget, Confinement, Event, Job, Room};
 
 fn refusal() -> Error {
@@ -52,6 +53,12 @@ impl Process {
 
     pub fn tell(&mut self, _: &[u8]) -> Result<()> {
         Err(refusal())
+    }
+
+    pub fn stands_at(&mut self, _: Option<DeadEnd>) {}
+
+    pub fn silences(&self) -> Silences {
+        Silences::default()
     }
 
     pub fn renew(&mut self, _: Budget) -> Result<()> {

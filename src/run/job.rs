@@ -6,9 +6,6 @@ use std::time::Duration;
 use super::Limit;
 use crate::limits::{Limits, MB};
 
-/// Enough for an interpreter to start on a slow machine.
-const LEAST_CPU: Duration = Duration::from_millis(150);
-
 #[derive(Clone, Debug)]
 pub struct Job {
     /// Absolute, or relative to the room's working folder.
@@ -66,23 +63,6 @@ impl Budget {
             output: 4 * MB,
             files: 256 * MB,
             tasks: 128,
-        }
-    }
-
-    /// What is left for a program that has already run into these limits, so that an endless loop
-    /// is paid for once.
-    pub fn after(self, hits: &[Limit]) -> Self {
-        let share = |limit| match hits.iter().filter(|hit| **hit == limit).count() {
-            0 => 1,
-            1..=2 => 10,
-            _ => 40,
-        };
-        Self {
-            cpu: self.cpu / share(Limit::Cpu).max(share(Limit::Output)).min(3),
-            silent_cpu: (self.cpu / share(Limit::Cpu)).max(LEAST_CPU),
-            idle: self.idle / share(Limit::Wall),
-            memory: (self.memory / u64::from(share(Limit::Memory))).max(self.memory.min(64 * MB)),
-            ..self
         }
     }
 }

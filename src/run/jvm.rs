@@ -1,13 +1,16 @@
 //! A Java program. Starting a JVM costs thirty runs, so each student has one of their own, which
 //! loads their classes afresh for every run.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 
 use super::dialogue::{Close, Dialogue};
-use super::steer::{QUIET_COMMANDS, Steering};
+use super::runaways::Runaways;
+use super::steer::classfile::ClassFile;
+use super::steer::{QUIET_COMMANDS, Steering, interruptible};
 use super::{
     Budget, Ending, Event, Job, Limit, Plan, Process, Role, Room, Subject, Transcript, Typist,
     ending,
@@ -16,11 +19,16 @@ use crate::limits::{Limits, MB};
 
 /// Typed at a read to end the run and keep the JVM. `Streams.java` knows it too.
 const STOP_LINE: &[u8] = b"\x01\x02\n";
+/// Told to `Launcher.java` to do the same for a run that is computing, or idle.
+const END_BUSY: i32 = -1;
+const END_IDLE: i32 = -2;
 /// What a JVM needs beside its heap.
 const OWN_MEMORY: u64 = 256 * MB;
 const OWN_THREADS: u32 = 24;
 /// For loading the library in its first run.
 const OWN_CPU: Duration = Duration::from_millis(150);
+/// For compiling and collecting in later ones.
+const OWN_CPU_LATER: Duration = Duration::from_millis(30);
 
 /// A resident JVM that runs `main` from `../bin/runtime`, with `budget`'s memory as its heap.
 pub fn java_job(java: &Path, main: &str, args: &[&str], budget: Budget, role: Role) -> Job {
@@ -68,31 +76,45 @@ fn with_jvm(budget: Budget) -> Budget {
 
 pub struct Jvm {
     // Before the room, so that it ends before its folder goes.
-    process: Option<Process>,
+    resident: Option<Resident>,
     room: Room,
     java: PathBuf,
     main_class: String,
+    /// As the compiler made them, until the program runs away and they are made interruptible.
+    plain_classes: Option<BTreeMap<String, Vec<u8>>>,
     limits: Limits,
-    hits: Vec<Limit>,
+    runaways: Runaways,
+}
+
+struct Resident {
+    process: Process,
+    heap: u64,
 }
 
 impl Jvm {
-    /// The room has labcheck's classes in `runtime/` and the student's in `classes/`.
-    pub fn new(room: Room, java: &Path, main_class: &str, limits: &Limits) -> Self {
-        Self {
-            process: None,
+    /// The room has labcheck's classes in `runtime/`.
+    pub fn new(
+        room: Room,
+        java: &Path,
+        classes: BTreeMap<String, Vec<u8>>,
+        main_class: &str,
+        limits: &Limits,
+    ) -> Result<Self> {
+        classes.iter().try_for_each(|(name, class)| install(&room, name, class))?;
+        Ok(Self {
+            resident: None,
             room,
             java: java.to_owned(),
             main_class: main_class.to_owned(),
+            plain_classes: Some(classes),
             limits: limits.clone(),
-            hits: Vec::new(),
-        }
+            runaways: Runaways::default(),
+        })
     }
 
     /// Starting up is not the student's time, and failing to is not their fault.
-    fn start(&self) -> Result<Process> {
+    fn start(&self, run: Budget) -> Result<Process> {
         let ample = Duration::from_secs(30);
-        let run = Budget::for_run(&self.limits).after(&self.hits);
         let budget = Budget { cpu: ample, silent_cpu: ample, idle: ample, ..run };
         let args = [self.main_class.as_str(), QUIET_COMMANDS];
         let job = java_job(&self.java, "labcheck.Launcher", &args, budget, Role::Student);
@@ -104,6 +126,41 @@ impl Jvm {
         }
         Ok(process)
     }
+
+    /// Ends the run if it has not ended, and says whether the JVM can make another.
+    fn wind_up(&self, process: &mut Process, close: &Close, budget: Budget) -> Result<bool> {
+        let order = match close {
+            Close::Done => return Ok(true),
+            Close::Ended(_) => return Ok(false),
+            Close::Asking(_) => None,
+            Close::Cut(_) if self.plain_classes.is_some() => return Ok(false),
+            Close::Cut(Ending::Limit(Limit::Wall)) => Some(END_IDLE),
+            Close::Cut(_) => Some(END_BUSY),
+        };
+        process.stands_at(None);
+        match order {
+            None => process.type_in(STOP_LINE)?,
+            Some(order) => {
+                process.renew(Budget { cpu: OWN_CPU, idle: OWN_CPU, ..budget })?;
+                process.tell(&order.to_be_bytes())?;
+            }
+        }
+        comes_to_rest(process)
+    }
+
+    /// So that the next endless loop need not cost a JVM. No other program pays for the checks.
+    fn make_interruptible(&mut self) -> Result<()> {
+        for (name, class) in self.plain_classes.take().unwrap_or_default() {
+            if let Some(class) = ClassFile::parse(&class).and_then(interruptible) {
+                install(&self.room, &name, &class)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn install(room: &Room, name: &str, class: &[u8]) -> Result<()> {
+    room.install(&format!("classes/{name}.class"), class)
 }
 
 /// Whether the launcher says `done` before anything else happens.
@@ -118,33 +175,34 @@ fn comes_to_rest(process: &mut Process) -> Result<bool> {
 
 impl Subject for Jvm {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
-        let mut dialogue = Dialogue::prepare(&self.room, plan, &self.limits, &self.hits)?;
-        let mut process = match self.process.take() {
-            Some(process) => process,
-            None => self.start()?,
-        };
-        process.renew(with_jvm(Budget::for_run(&self.limits).after(&self.hits)))?;
+        let budget = self.runaways.budget(Budget::for_run(&self.limits), plan);
+        let heap = budget.memory;
+        let warm = self.resident.take().filter(|resident| resident.heap == heap);
+        let mut dialogue = Dialogue::prepare(&self.room, plan, &self.limits, &self.runaways)?;
+        let overhead = if warm.is_some() { OWN_CPU_LATER } else { OWN_CPU };
+        dialogue.overhead = overhead;
+        let mut process = warm.map_or_else(|| self.start(budget), |warm| Ok(warm.process))?;
+        process.renew(with_jvm(budget))?;
         process.tell(&Steering::of(plan)?.request(&plan.args)?)?;
         let close = dialogue.hold(&mut process, typist)?;
-        let reusable = match close {
-            Close::Done => true,
-            Close::Asking(_) => {
-                process.type_in(STOP_LINE)?;
-                comes_to_rest(&mut process)?
-            }
-            Close::Cut(_) | Close::Ended(_) => false,
-        };
-        self.process = reusable.then_some(process);
-        let ending = match (close, dialogue.crash.take()) {
-            (Close::Asking(ending) | Close::Cut(ending), _) => ending,
-            (_, Some(account)) => ending::uncaught(&account),
+        let mut silences = process.silences();
+        silences.survived = silences.survived.saturating_sub(overhead);
+
+        // The library may be left half loaded when the heap runs out.
+        let crash = dialogue.crash.take().map(|account| ending::uncaught(&account));
+        let is_sound = crash != Some(Ending::Limit(Limit::Memory));
+        let reusable = is_sound && self.wind_up(&mut process, &close, with_jvm(budget))?;
+        self.resident = reusable.then_some(Resident { process, heap });
+        let ending = match (close, crash) {
+            (Close::Asking(ending) | Close::Cut(ending), _) | (_, Some(ending)) => ending,
             (Close::Done | Close::Ended(super::Exit::Code(_)), None) => Ending::Exited,
             (Close::Ended(exit), None) => bail!("the Java virtual machine itself failed: {exit:?}"),
         };
-        if let Ending::Limit(limit) = ending {
-            self.hits.push(limit);
-            self.process = None;
+        let run = dialogue.finish(&self.room, ending);
+        self.runaways.note(&run, silences);
+        if matches!(run.ending, Ending::Limit(_)) && self.resident.is_none() {
+            self.make_interruptible()?;
         }
-        Ok(dialogue.finish(&self.room, ending))
+        Ok(run)
     }
 }

@@ -16,6 +16,7 @@ mod platform;
 #[path = "linux/mod.rs"]
 mod platform;
 mod room;
+mod runaways;
 mod single;
 pub mod steer;
 mod transcript;
@@ -26,7 +27,7 @@ pub use jvm::{Jvm, java_job};
 pub use platform::{Process, on_interrupt, probe};
 pub use room::Room;
 pub use single::{Launch, Single};
-pub use transcript::{Ending, Limit, Plan, Reply, Subject, Transcript, Turn, Typist};
+pub use transcript::{Ending, Limit, Plan, Reply, Stakes, Subject, Transcript, Turn, Typist};
 
 use serde::{Deserialize, Serialize};
 

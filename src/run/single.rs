@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::dialogue::{Close, Dialogue};
+use super::runaways::Runaways;
 use super::steer::Steering;
-use super::{
-    Budget, Ending, Job, Limit, Plan, Process, Role, Room, Subject, Transcript, Typist, ending,
-};
+use super::{Budget, Ending, Job, Plan, Process, Role, Room, Subject, Transcript, Typist, ending};
 use crate::limits::Limits;
 
 /// How to start it, before the plan's own arguments.
@@ -22,28 +21,31 @@ pub struct Single {
     room: Room,
     launch: Launch,
     limits: Limits,
-    hits: Vec<Limit>,
+    runaways: Runaways,
 }
 
 impl Single {
     pub fn new(room: Room, launch: Launch, limits: &Limits) -> Self {
-        Self { room, launch, limits: limits.clone(), hits: Vec::new() }
+        Self { room, launch, limits: limits.clone(), runaways: Runaways::default() }
     }
 }
 
 impl Subject for Single {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
-        let mut dialogue = Dialogue::prepare(&self.room, plan, &self.limits, &self.hits)?;
+        let mut dialogue = Dialogue::prepare(&self.room, plan, &self.limits, &self.runaways)?;
         dialogue.tells_lines = true;
         let job = Job {
             program: self.launch.program.clone(),
             args: [&self.launch.args[..], &plan.args].concat(),
             env: [&self.launch.env[..], &Steering::of(plan)?.environment()].concat(),
-            budget: Budget::for_run(&self.limits).after(&self.hits),
+            budget: self.runaways.budget(Budget::for_run(&self.limits), plan),
             role: Role::Student,
             resident: false,
         };
-        let close = dialogue.hold(&mut Process::start(&self.room, &job)?, typist)?;
+        let mut process = Process::start(&self.room, &job)?;
+        let close = dialogue.hold(&mut process, typist)?;
+        let silences = process.silences();
+        drop(process);
         let ending = match close {
             Close::Asking(ending) | Close::Cut(ending) => ending,
             Close::Ended(exit) => {
@@ -51,9 +53,8 @@ impl Subject for Single {
             }
             Close::Done => Ending::Exited,
         };
-        if let Ending::Limit(limit) = ending {
-            self.hits.push(limit);
-        }
-        Ok(dialogue.finish(&self.room, ending))
+        let run = dialogue.finish(&self.room, ending);
+        self.runaways.note(&run, silences);
+        Ok(run)
     }
 }

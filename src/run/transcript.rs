@@ -21,6 +21,21 @@ pub struct Plan {
     pub collect: Vec<String>,
     /// Stop it once one turn's output has this many lines; the output is cut there.
     pub stop_after_lines: Option<usize>,
+    pub stakes: Stakes,
+    /// The most lines that the reference prints in one turn.
+    pub expected_lines: usize,
+}
+
+/// What meeting a limit in a run would cost. The less, the sooner a runaway is cut off.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stakes {
+    /// Nothing, though the program may yet prove correct.
+    #[default]
+    Probe,
+    /// It would fail `finishes`.
+    Decisive,
+    /// It has failed `finishes` already.
+    Lost,
 }
 
 /// What a program printed up to one read, and the answer.

@@ -164,10 +164,7 @@ impl Builder for Java {
         entry: &str,
         limits: &Limits,
     ) -> Result<Box<dyn Subject>> {
-        let room = self.jdk.room(site)?;
-        for (name, class) in &compiled.files {
-            room.install(&format!("classes/{name}.class"), class)?;
-        }
-        Ok(Box::new(Jvm::new(room, &self.jdk.tool("java"), entry, limits)))
+        let (room, java) = (self.jdk.room(site)?, self.jdk.tool("java"));
+        Ok(Box::new(Jvm::new(room, &java, compiled.files.clone(), entry, limits)?))
     }
 }

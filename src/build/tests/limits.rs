@@ -1,7 +1,7 @@
 use super::*;
 use crate::run::Limit;
 
-fn tight(name: &str, text: &str) -> Program {
+pub fn tight(name: &str, text: &str) -> Program {
     let limits = Limits {
         cpu_seconds: 1,
         wall_seconds: 1,
@@ -125,10 +125,11 @@ fn a_python_traceback_is_told_in_plain_words() {
 
 #[test]
 fn a_flood_is_cut_at_the_same_place_every_time() {
-    let mut program = tight(
-        "flood.c",
-        "#include <stdio.h>\nint main() { for (int i = 0;; i++) printf(\"%9d\\n\", i); }",
-    );
-    let [first, second] = [(); 2].map(|()| program.run(&start(0), &[]));
-    assert!(first == second && first.turns[0].output.ends_with(" 19999\n"));
+    let [first, second] = [(); 2].map(|()| {
+        let text =
+            "#include <stdio.h>\nint main() { for (int i = 0;; i++) printf(\"%9d\\n\", i); }";
+        let mut program = tight("flood.c", text);
+        [(); 2].map(|()| program.run(&start(0), &[]))
+    });
+    assert!(first == second && first[0].turns[0].output.ends_with(" 11999\n"));
 }

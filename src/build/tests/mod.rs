@@ -2,6 +2,7 @@
 
 mod forgiving;
 mod limits;
+mod runaways;
 mod steering;
 mod terminal;
 
@@ -21,7 +22,7 @@ fn build_in(workshop: &Workshop, files: &[(&str, &str)], limits: &Limits) -> Bui
     workshop.build(&submission, &[], limits).unwrap()
 }
 
-struct Program(Box<dyn Subject>);
+pub struct Program(Box<dyn Subject>);
 
 impl From<Build> for Program {
     fn from(build: Build) -> Self {

@@ -1,6 +1,5 @@
 //! A script's error, shown at its line.
 
-
 use super::MEMORY_MB;
 use crate::assignment::Assignment;
 use crate::text::{closest, pattern};

@@ -58,6 +58,24 @@ fn a_hang_that_only_steering_causes_costs_nothing() {
 }
 
 #[test]
+fn only_the_run_that_would_fail_finishes_is_decisive() {
+    use crate::run::Stakes::{Decisive, Lost, Probe};
+    let script = r#"function judge_runs()
+        lab.run{name = "probe", probe = true}
+        lab.run{name = "steered", draws = {"0/2"}}
+        lab.run{name = "later"}
+    end"#;
+    let lab = assignment(&[("ends", "finishes")], "", script, silent);
+    let seen = std::rc::Rc::new(std::cell::RefCell::new(Vec::new()));
+    let stakes = seen.clone();
+    grade(&lab, move |terminal| {
+        stakes.borrow_mut().push(terminal.plan.stakes);
+        Err(Ending::Limit(Limit::Cpu))
+    });
+    assert_eq!(*seen.borrow(), [Probe, Probe, Decisive, Lost]);
+}
+
+#[test]
 fn a_case_is_not_forced_on_a_program_that_a_script_only_probed() {
     let script = "function judge_runs() lab.run{name = 'a', probe = true} lab.pass('rule') end";
     let lab = assignment(&[("ends", "finishes"), ("rule", "script")], CASE, script, adder);

@@ -23,12 +23,15 @@ impl Member {
         // The name before it may hold anything, so fields are counted from the last bracket.
         let fields: Vec<&str> = stat.rsplit_once(") ")?.1.split(' ').collect();
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-        let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
+        let time = |user: usize| {
+            let ticks = field(user)? + field(user + 1)?;
+            Some(Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()))
+        };
         Some(Self {
             pid,
             state: fields.first()?.chars().next()?,
             session: field(6)? as i32,
-            cpu: Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()),
+            cpu: exact_cpu(pid).or(time(14))? + time(16)?,
             threads: field(20)? as u32,
             resident: field(24)? * rustix::param::page_size() as u64,
         })
@@ -62,6 +65,17 @@ impl Member {
         let sizes = fs::read_to_string(format!("/proc/{}/statm", self.pid)).ok()?;
         Some(sizes.split(' ').nth(5)?.parse::<u64>().ok()? * rustix::param::page_size() as u64)
     }
+}
+
+/// `stat` counts in hundredths of a second, which is too coarse for a short silence.
+fn exact_cpu(pid: u32) -> Option<Duration> {
+    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    // SAFETY: each call writes only to the local that it is given.
+    let is_read = unsafe {
+        libc::clock_getcpuclockid(pid as libc::pid_t, &mut clock) == 0
+            && libc::clock_gettime(clock, &mut time) == 0
+    };
+    is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
 fn numbered(folder: &str) -> impl Iterator<Item = u32> + use<> {

@@ -6,22 +6,32 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::census::Member;
+use crate::limits::MB;
+use crate::run::runaways::{DeadEnd, Silences};
 use crate::run::{Budget, Limit};
 
 /// Even an empty file takes room.
 const LEAST_FILE_SIZE: u64 = 16 * 1024;
+/// Tells a loop that takes memory from one that only computes.
+const LEAST_GROWTH: u64 = 4 * MB;
 
 pub struct Meter {
     pub budget: Budget,
+    pub dead_end: Option<DeadEnd>,
     folder: PathBuf,
     started: Instant,
     cpu_at_start: Duration,
     cpu_when_active: Duration,
     was_active: bool,
     idle: Duration,
+    idle_when_active: Duration,
+    resident_when_active: u64,
+    silences: Silences,
     printed: u64,
     /// What it had printed when half of its processor time was gone.
     printed_by_half: Option<u64>,
+    /// The memory that it held when a quarter was gone.
+    resident_by_quarter: Option<u64>,
 }
 
 impl Meter {
@@ -29,14 +39,19 @@ impl Meter {
         let cpu = members.iter().map(|member| member.cpu).sum();
         Self {
             budget,
+            dead_end: None,
             folder,
             started: Instant::now(),
             cpu_at_start: cpu,
             cpu_when_active: cpu,
             was_active: false,
             idle: Duration::ZERO,
+            idle_when_active: Duration::ZERO,
+            resident_when_active: 0,
+            silences: Silences::default(),
             printed: 0,
             printed_by_half: None,
+            resident_by_quarter: None,
         }
     }
 
@@ -53,6 +68,14 @@ impl Meter {
     pub fn count_input(&mut self, waited: Duration) {
         self.started += waited;
         self.was_active = true;
+    }
+
+    pub fn silences(&self) -> Silences {
+        let Silences { survived, last } = self.silences;
+        match self.was_active {
+            true => Silences { survived: survived.max(last), last: Duration::ZERO },
+            false => self.silences,
+        }
     }
 
     pub fn is_flooded(&self) -> bool {
@@ -72,26 +95,42 @@ impl Meter {
     pub fn check(&mut self, members: &[Member], quiet: Duration) -> Result<Option<Limit>> {
         let budget = self.budget;
         let cpu: Duration = members.iter().map(|member| member.cpu).sum();
+        let resident: u64 = members.iter().map(|member| member.resident).sum();
+        if !quiet.is_zero() && !members.iter().any(Member::is_busy) {
+            self.idle += quiet;
+        }
+        self.silences = self.silences();
         if std::mem::take(&mut self.was_active) {
-            self.cpu_when_active = cpu;
+            (self.cpu_when_active, self.idle_when_active) = (cpu, self.idle);
+            self.resident_when_active = resident;
         }
         let used = cpu.saturating_sub(self.cpu_at_start);
         if used > budget.cpu / 2 {
             self.printed_by_half.get_or_insert(self.printed);
         }
-        if !quiet.is_zero() && !members.iter().any(Member::is_busy) {
-            self.idle += quiet;
+        if used > budget.cpu / 4 {
+            self.resident_by_quarter.get_or_insert(resident);
         }
         let silent = cpu.saturating_sub(self.cpu_when_active);
+        let still = self.idle - self.idle_when_active;
+        self.silences.last = silent.max(still);
+        let has_grown = resident > self.resident_when_active + LEAST_GROWTH;
+        let dead_end = self.dead_end.filter(|&DeadEnd { limit, patience }| match limit {
+            Limit::Wall => still > patience,
+            Limit::Memory => silent > patience && has_grown,
+            _ => silent > patience,
+        });
         let limit = if members.iter().map(|member| member.threads).sum::<u32>() > budget.tasks {
             Limit::Processes
-        } else if members.iter().map(|member| member.resident).sum::<u64>() > 2 * budget.memory {
+        } else if resident > 2 * budget.memory {
             // Each process has its own hard limit; this bounds them together.
             Limit::Memory
         } else if self.is_folder_full() {
             Limit::Files
+        } else if let Some(dead_end) = dead_end {
+            dead_end.limit
         } else if used > budget.cpu || silent > budget.silent_cpu {
-            self.what_took_the_time(members, silent)
+            self.what_took_the_time(members, resident, silent)
         } else if self.idle > budget.idle {
             Limit::Wall
         } else {
@@ -107,10 +146,12 @@ impl Meter {
     }
 
     /// Which limit a runaway meets first depends on the machine's speed; the verdict must not.
-    fn what_took_the_time(&self, members: &[Member], silent: Duration) -> Limit {
+    fn what_took_the_time(&self, members: &[Member], resident: u64, silent: Duration) -> Limit {
         let claimed = members.iter().filter_map(Member::claimed).max().unwrap_or(0);
         let printed_lately = self.printed - self.printed_by_half.unwrap_or(self.printed);
-        if claimed > self.budget.memory / 20 * 19 {
+        let memory = self.budget.memory;
+        let grows = self.resident_by_quarter.is_some_and(|then| resident > then + memory / 32);
+        if claimed > memory / 20 * 19 || resident > memory / 2 || grows {
             Limit::Memory
         } else if printed_lately > 4096 && silent < self.budget.cpu / 4 {
             Limit::Output

@@ -17,10 +17,13 @@ use super::meter::Meter;
 use super::running::Group;
 use super::spawn::{Spawned, spawn};
 use super::terminal::{Terminal, drain};
+use crate::run::runaways::{DeadEnd, Silences};
 use crate::run::{Budget, Event, Exit, Job, Limit, Room};
 
 /// How often the budget is checked.
 const TICK: Duration = Duration::from_millis(20);
+/// The same, where the program has run away before.
+const QUICK_TICK: Duration = Duration::from_millis(2);
 /// How soon to look again where the kernel gives no word of reads.
 const GLANCE: Duration = Duration::from_micros(300);
 /// More than a terminal or a socket holds, so a writer that is blocked is drained to the end.
@@ -84,6 +87,20 @@ impl Process {
         self.terminal.forget_input()
     }
 
+    /// Says whether the program is now at a place where it has run away before.
+    pub fn stands_at(&mut self, dead_end: Option<DeadEnd>) {
+        self.meter.dead_end = dead_end;
+        self.next_tick = self.next_tick.min(Instant::now() + self.tick());
+    }
+
+    pub fn silences(&self) -> Silences {
+        self.meter.silences()
+    }
+
+    fn tick(&self) -> Duration {
+        if self.meter.dead_end.is_some() { QUICK_TICK } else { TICK }
+    }
+
     /// Answers `Event::Reading`.
     pub fn type_in(&mut self, bytes: &[u8]) -> Result<()> {
         self.meter.count_input(self.reading_since.elapsed());
@@ -133,7 +150,7 @@ impl Process {
                 return Ok(Event::Reading { keys: self.terminal.reads_keys()? });
             }
             if ticks {
-                self.next_tick = Instant::now() + TICK;
+                self.next_tick = Instant::now() + self.tick();
                 let quiet = std::mem::take(&mut self.quiet);
                 if let Some(limit) = self.meter.check(&self.members(), quiet)? {
                     return Ok(Event::Limit(limit));
@@ -150,7 +167,7 @@ impl Process {
         // Waking for each line of a long table costs more than printing it: let lines gather.
         let gathers = self.trickles > 64;
         let watches_all = self.listener.is_some() && self.exit_signal.is_some();
-        let patience = if watches_all && !gathers { TICK } else { GLANCE };
+        let patience = if watches_all && !gathers { self.tick() } else { GLANCE };
         let sources = [
             self.listener.as_ref().map(AsFd::as_fd),
             self.exit_signal.as_ref().map(AsFd::as_fd),

@@ -22,6 +22,8 @@ pub enum Constant {
 }
 
 pub const METHOD_TAG: u8 = 10;
+pub const NOP: u8 = 0x00;
+pub const INVOKE_STATIC: u8 = 0xb8;
 
 pub struct Method {
     pub access: u16,
@@ -29,6 +31,8 @@ pub struct Method {
     pub descriptor: u16,
     /// Where its instructions are in `body`.
     pub code: Range<usize>,
+    /// Where the `Code` attribute around them is, after its length.
+    pub attribute: Range<usize>,
 }
 
 pub struct ClassFile {
@@ -39,19 +43,21 @@ pub struct ClassFile {
     pub methods: Vec<Method>,
 }
 
-struct Reader<'a>(&'a [u8]);
+pub struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
-    fn take(&mut self, count: usize) -> Option<&'a [u8]> {
+    pub fn take(&mut self, count: usize) -> Option<&'a [u8]> {
         self.0.split_off(..count)
     }
 
-    fn u16(&mut self) -> Option<u16> {
+    pub fn u16(&mut self) -> Option<u16> {
         Some(u16::from_be_bytes(self.take(2)?.try_into().ok()?))
     }
 
-    fn length(&mut self) -> Option<usize> {
-        Some(u32::from_be_bytes(self.take(4)?.try_into().ok()?) as usize)
+    /// As many bytes as the next four say.
+    pub fn sized(&mut self) -> Option<&'a [u8]> {
+        let length = u32::from_be_bytes(self.take(4)?.try_into().ok()?);
+        self.take(length as usize)
     }
 
     fn constant(&mut self) -> Option<Constant> {
@@ -100,18 +106,17 @@ impl ClassFile {
         let count = reader.u16()?;
         let member = |_| {
             let (access, name, descriptor) = (reader.u16()?, reader.u16()?, reader.u16()?);
-            let mut code = 0..0;
+            let (mut code, mut attribute) = (0..0, 0..0);
             for _ in 0..reader.u16()? {
-                let (kind, size) = (reader.u16()?, reader.length()?);
-                let start = self.body.len() - reader.0.len() + 8;
-                let mut attribute = Reader(reader.take(size)?);
+                let (kind, content) = (reader.u16()?, reader.sized()?);
                 if self.text(kind) == Some("Code") {
-                    attribute.take(4)?;
-                    let length = attribute.length()?;
-                    code = start..start + attribute.take(length)?.len();
+                    let end = self.body.len() - reader.0.len();
+                    attribute = end - content.len()..end;
+                    let start = attribute.start + 8;
+                    code = start..start + Reader(content.get(4..)?).sized()?.len();
                 }
             }
-            Some(Method { access, name, descriptor, code })
+            Some(Method { access, name, descriptor, code, attribute })
         };
         (0..count).map(member).collect()
     }
@@ -207,4 +212,21 @@ pub fn instruction_length(code: &[u8], at: usize) -> Option<usize> {
         0xab => table(2 + 2 * word(1)?),
         _ => Some(1),
     }
+}
+
+/// A class with one method, whose instructions are `code`.
+#[cfg(test)]
+pub fn class_around(code: &[u8]) -> Vec<u8> {
+    let length = code.len() as u32;
+    [
+        b"\xca\xfe\xba\xbe\0\0\0\x3d\0\x02\x01\0\x04Code".as_slice(),
+        &[0; 10],
+        &[0, 1, 0, 9, 0, 1, 0, 1, 0, 1, 0, 1],
+        &(length + 12).to_be_bytes(),
+        &[0; 4],
+        &length.to_be_bytes(),
+        code,
+        &[0; 4],
+    ]
+    .concat()
 }

@@ -4,12 +4,14 @@
 //! the same notes, one a line: `draw K/N`, `seed`, and `crash NAME<tab>MESSAGE<tab>PLACE`.
 
 pub mod classfile;
+mod loops;
 mod redirect;
 
 use anyhow::{Result, ensure};
 
 use super::Plan;
 
+pub use loops::interruptible;
 pub use redirect::redirect;
 
 pub const SHIM: &str = include_str!("shim.c");

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::classfile::{ClassFile, Constant, METHOD_TAG, instruction_length};
+use super::classfile::{ClassFile, Constant, INVOKE_STATIC, METHOD_TAG, NOP, instruction_length};
 
 const HOOKS: &str = "labcheck/Hooks";
 
@@ -45,11 +45,9 @@ const VIRTUAL_CALLS: &[Redirection] = &[
     ("java/lang/ProcessBuilder", "start", "()", "start"),
 ];
 
-const NOP: u8 = 0x00;
 const DUP: u8 = 0x59;
 const INVOKE_VIRTUAL: u8 = 0xb6;
 const INVOKE_SPECIAL: u8 = 0xb7;
-const INVOKE_STATIC: u8 = 0xb8;
 const NEW: u8 = 0xbb;
 const HANDLE_STATIC: u8 = 6;
 
@@ -108,7 +106,7 @@ pub fn redirect(mut class: ClassFile) -> Option<Vec<u8>> {
     class.to_bytes()
 }
 
-fn hook_reference(class: &mut ClassFile, name: &str, descriptor: &str) -> Option<Constant> {
+pub fn hook_reference(class: &mut ClassFile, name: &str, descriptor: &str) -> Option<Constant> {
     let owner = class.add(Constant::Utf8(HOOKS.into()))?;
     Some(Constant::Member {
         tag: METHOD_TAG,
@@ -153,22 +151,8 @@ fn patch(code: &mut [u8], made_static: &BTreeSet<u16>, new_date: Option<(u16, u1
 mod tests {
     use proptest::prelude::*;
 
+    use super::super::classfile::class_around;
     use super::*;
-
-    /// A class with one method, whose instructions are `code`.
-    fn class_around(code: &[u8]) -> Vec<u8> {
-        let length = code.len() as u32;
-        [
-            b"\xca\xfe\xba\xbe\0\0\0\x3d\0\x02\x01\0\x04Code".as_slice(),
-            &[0; 10],
-            &[0, 1, 0, 9, 0, 1, 0, 1, 0, 1, 0, 1],
-            &(length + 8).to_be_bytes(),
-            &[0; 4],
-            &length.to_be_bytes(),
-            code,
-        ]
-        .concat()
-    }
 
     proptest! {
         #![proptest_config(crate::testing::seeded(256))]

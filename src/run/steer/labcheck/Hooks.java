@@ -33,13 +33,18 @@ public final class Hooks {
         return calendar;
     }
 
+    /** Called at the head of each loop, once the program has run away; see loops.rs. */
+    public static void lap() {
+        if (Run.current.isOver) throw new Run.Over();
+    }
+
     public static void sleep(long milliseconds) { sleep(milliseconds, 0); }
     public static void sleep(Duration length) { sleep(Math.max(0, length.toMillis())); }
     public static void sleep(TimeUnit unit, long length) { sleep(Math.max(0, unit.toMillis(length))); }
 
     public static void sleep(long milliseconds, int nanoseconds) {
         if (milliseconds < 0) throw new IllegalArgumentException("timeout value is negative");
-        if (Run.current.isOver) throw new Run.Over();
+        lap();
         Run.current.pass(milliseconds * 1_000_000 + nanoseconds);
     }
 

@@ -11,7 +11,14 @@ import java.util.*;
  */
 public final class Launcher {
     private static final FileOutputStream NOTES = new FileOutputStream(FileDescriptor.err);
+    private static final DataInputStream REQUESTS = new DataInputStream(new FileInputStream(FileDescriptor.err));
     private static final Map<String, byte[]> CLASSES = new HashMap<>();
+    /** Sent in place of a request's length to end a run that is busy, or idle. jvm.rs knows them too. */
+    private static final int END_BUSY = -1, END_IDLE = -2;
+    private static final int MOST_ABANDONED = 8;
+
+    private static ThreadGroup group = new Threads();
+    private static int abandoned;
 
     static List<String> quietCommands;
 
@@ -19,13 +26,14 @@ public final class Launcher {
 
     public static void main(String[] settings) throws Exception {
         quietCommands = Arrays.asList(settings[1].split(","));
-        DataInputStream requests = new DataInputStream(new FileInputStream(FileDescriptor.err));
         Properties properties = System.getProperties();
-        ThreadGroup group = new Threads();
         while (true) {
             note("done");
-            byte[] request = new byte[requests.readInt()];
-            requests.readFully(request);
+            int length;
+            // The run may have ended by itself just before it was told to.
+            do length = REQUESTS.readInt(); while (length == END_BUSY || length == END_IDLE);
+            byte[] request = new byte[length];
+            REQUESTS.readFully(request);
             String[] fields = new String(request, StandardCharsets.UTF_8).split("\0", -1);
             Run run = Run.current = new Run(fields[0], Long.parseLong(fields[1]), Long.parseLong(fields[2]));
 
@@ -39,7 +47,7 @@ public final class Launcher {
             Thread main = new Main(group, settings[0], Arrays.copyOfRange(fields, 3, fields.length - 1));
             main.start();
             // A thread that lives on would leak into the next run, so the JVM goes with it.
-            if (!awaitEnd(run, main, group)) Runtime.getRuntime().halt(0);
+            if (!awaitEnd(run, main)) Runtime.getRuntime().halt(0);
         }
     }
 
@@ -51,24 +59,38 @@ public final class Launcher {
         }
     }
 
-    /** Waits as the JVM would before it exits. Says whether every thread has ended. */
-    private static boolean awaitEnd(Run run, Thread main, ThreadGroup group) throws InterruptedException {
-        for (Thread thread = main; thread != null; thread = keepsAlive(group)) {
-            while (thread.isAlive()) {
-                boolean wasOver = run.isOver;
-                thread.join(50);
-                if (wasOver && thread.isAlive()) return false;
+    /** Waits as the JVM would before it exits. Says whether no thread can go on. */
+    private static boolean awaitEnd(Run run, Thread main) throws InterruptedException, IOException {
+        for (Thread thread = main; thread != null; thread = keepsAlive()) {
+            for (int grace = 20; thread.isAlive(); thread.join(5)) {
+                if (run.isOver && grace-- == 0) return false;
+                if (REQUESTS.available() == 0) continue;
+                run.isOver = true;
+                if (REQUESTS.readInt() == END_IDLE) return abandon();
             }
         }
         return group.activeCount() == 0;
     }
 
-    private static Thread keepsAlive(ThreadGroup group) {
-        Thread[] threads = new Thread[group.activeCount() + 8];
-        for (int at = group.enumerate(threads); at-- > 0; ) {
-            if (threads[at].isAlive() && !threads[at].isDaemon()) return threads[at];
+    /** Threads that all wait, with no time limit, will never wake. */
+    private static boolean abandon() {
+        for (Thread thread : threads()) {
+            if (thread.getState() != Thread.State.WAITING || ++abandoned > MOST_ABANDONED) return false;
+        }
+        group = new Threads();
+        return true;
+    }
+
+    private static Thread keepsAlive() {
+        for (Thread thread : threads()) {
+            if (thread.isAlive() && !thread.isDaemon()) return thread;
         }
         return null;
+    }
+
+    private static Thread[] threads() {
+        Thread[] threads = new Thread[group.activeCount() + 8];
+        return Arrays.copyOf(threads, group.enumerate(threads));
     }
 
     private static final class Threads extends ThreadGroup {
