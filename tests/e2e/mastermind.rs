@@ -74,6 +74,15 @@ fn a_wrong_table_shows_its_first_wrong_rows_and_why() {
 }
 
 #[test]
+fn a_first_question_that_is_not_understood_costs_no_point() {
+    let folder = tempfile::tempdir().unwrap();
+    let asks = "int main() {\nstring word;\ncout << \"Quid vis? \";\ncin >> word;\nif (word != \"ludere\") return 0;\n";
+    let report = report("mastermind", edited(folder.path(), &[("int main() {\n", asks)]));
+    assert_eq!(with_status(&report, "fail"), [""; 0]);
+    assert!(with_status(&report, "review").contains(&"table"));
+}
+
+#[test]
 fn the_essay_s_extras_carry_few_points_and_show_says_so() {
     labcheck().args(["show", "mastermind"]).assert().success().stdout(contains("10%"));
     let report = report("mastermind", sample("does-not-compile.cpp"));
