@@ -4,7 +4,8 @@ use std::io::ErrorKind;
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::bare::{Bare, json, printed};
 use crate::support::{requirement, with_status};
@@ -48,9 +49,27 @@ int main(void) {
 }
 "#;
 
+/// Makes labcheck and the `landlock` crate ask for no more than Linux 6.2 has.
+const OLDEST_LANDLOCK: &str = r#"
+#include <dlfcn.h>
+#include <sys/syscall.h>
+extern "C" long syscall(long number, long a, long b, long c, long d, long e, long f) {
+    if (number == SYS_landlock_create_ruleset && (int)c == 1) return 3;
+    return ((decltype(syscall) *)dlsym(RTLD_NEXT, "syscall"))(number, a, b, c, d, e, f);
+}
+"#;
+
+fn oldest_landlock(bare: &Bare) -> PathBuf {
+    let mut compile = Command::new("g++");
+    compile.args(["-shared", "-fPIC"]).arg(bare.write("oldest.cpp", OLDEST_LANDLOCK));
+    assert!(compile.arg("-o").arg(bare.path("oldest.so")).status().unwrap().success());
+    bare.path("oldest.so")
+}
+
 #[test]
 fn a_program_reaches_nothing_but_its_own_folder() {
-    for bare in Bare::for_each_user() {
+    let on = |is_oldest| Bare::for_each_user().into_iter().map(move |bare| (bare, is_oldest));
+    for (bare, is_oldest) in on(false).chain(on(true)) {
         let gradebook = bare.write("gradebook", "marks");
         let port = TcpListener::bind("127.0.0.1:0").unwrap();
         let socket = UnixListener::bind(bare.path("socket")).unwrap();
@@ -63,7 +82,9 @@ fn a_program_reaches_nothing_but_its_own_folder() {
             port.local_addr().unwrap().port(),
             bystander.id(),
         );
-        let output = bare.check("nosy.c", &source).env("GRADEBOOK_PASSWORD", "x").output().unwrap();
+        let mut check = bare.check("nosy.c", &source);
+        check.envs(is_oldest.then(|| ("LD_PRELOAD", oldest_landlock(&bare))));
+        let output = check.env("GRADEBOOK_PASSWORD", "x").output().unwrap();
         let is_unharmed = bystander.try_wait().unwrap().is_none();
         bystander.kill().and_then(|()| bystander.wait()).unwrap();
 
@@ -77,10 +98,9 @@ fn a_program_reaches_nothing_but_its_own_folder() {
         port.set_nonblocking(true).and(socket.set_nonblocking(true)).unwrap();
         assert_eq!(port.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
         assert_eq!(socket.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
-        assert!(
-            report["sandbox"]["landlock"].as_u64() >= Some(3)
-                && report["sandbox"]["seccomp"] == true
-        );
+        let abi = report["sandbox"]["landlock"].as_u64().unwrap();
+        assert!(if is_oldest { abi == 3 } else { abi >= 3 }, "{abi}");
+        assert_eq!(report["sandbox"]["seccomp"], true);
         assert_eq!(bare.leftovers(), 0);
     }
 }
