@@ -1,8 +1,10 @@
 //! How long a program that never ends holds labcheck up.
 
+use std::path::Path;
+
 use serde_json::Value;
 
-use super::class::{ASSIGNMENTS, failed, samples};
+use super::class::{ASSIGNMENTS, failed, repo, samples};
 use super::measure::{labcheck, measure, table};
 
 /// What it does, in C++ and in Java, and a word that the message must have.
@@ -45,35 +47,58 @@ pub fn source(id: &str, way: usize) -> (&'static str, String) {
     }
 }
 
+/// The plain solution, which runs away only when it has played to the end.
+fn late_source(id: &str, way: usize) -> (&'static str, String) {
+    let (_, cpp, java, _) = WAYS[way];
+    let plain = |file| std::fs::read_to_string(repo(&format!("fixtures/{id}/samples/{file}")));
+    match id.starts_with("mercenary") {
+        true => {
+            let main = "public static void main(";
+            let late = format!(
+                "{main}String[] a) throws Exception {{ play(a); {java} }} static void play("
+            );
+            ("Main.java", plain("plain/Mercenary.java").unwrap().replacen(main, &late, 1))
+        }
+        false => {
+            let late = format!("#include <unistd.h>\nstruct Late {{ ~Late() {{ {cpp} }} }} late;");
+            ("main.cpp", plain("plain.cpp").unwrap() + &late)
+        }
+    }
+}
+
+/// Checks it from an empty cache. Returns the seconds, the peak memory and the report.
+fn check(id: &str, path: &Path) -> (f64, f64, Value) {
+    let cache = tempfile::tempdir().unwrap();
+    let measured =
+        measure(labcheck(cache.path()).args(["check", id, "--format", "json"]).arg(path));
+    let report: Value = serde_json::from_slice(&measured.output.stdout).unwrap();
+    assert!(failed(&report).contains(&"finishes"), "{report}");
+    (measured.seconds, measured.peak_mb, report)
+}
+
+fn row(name: &str, cells: [(f64, f64, Value); 3]) {
+    let cells = cells.map(|(seconds, peak, _)| format!("{seconds:.1} s, {peak:.0} MB"));
+    println!("| {name} | {} |", cells.join(" | "));
+}
+
 pub fn run() {
     let home = tempfile::tempdir().unwrap();
-    let check = |id: &str, path: &std::path::Path| {
-        let mut command = labcheck(&home.path().join("cache"));
-        let measured = measure(command.args(["check", id, "--format", "json"]).arg(path));
-        let report: Value = serde_json::from_slice(&measured.output.stdout).unwrap();
-        assert!(failed(&report).contains(&"finishes"), "{report}");
-        let verdicts = report["requirements"].as_array().unwrap();
-        let message =
-            verdicts.iter().find(|verdict| verdict["id"] == "finishes").unwrap()["message"]
-                .to_string();
-        (measured.seconds, measured.peak_mb, message)
-    };
-    let row = |name: &str, cells: [(f64, f64, String); 3]| {
-        let cells = cells.map(|(seconds, peak, _)| format!("{seconds:.1} s, {peak:.0} MB"));
-        println!("| {name} | {} |", cells.join(" | "));
-    };
     table(&[&["the program"][..], &ASSIGNMENTS].concat());
-    for (way, (name, .., word)) in WAYS.iter().enumerate() {
-        row(
-            name,
-            ASSIGNMENTS.map(|id| {
-                let (file, text) = source(id, way);
+    for is_late in [false, true] {
+        for (way, (name, .., word)) in WAYS.iter().enumerate() {
+            let cells = ASSIGNMENTS.map(|id| {
+                let (file, text) = if is_late { late_source(id, way) } else { source(id, way) };
                 std::fs::write(home.path().join(file), text).unwrap();
-                let measured = check(id, &home.path().join(file));
-                assert!(measured.2.contains(word), "{name}: {}", measured.2);
-                measured
-            }),
-        );
+                let (seconds, peak, report) = check(id, &home.path().join(file));
+                let mut verdicts = report["requirements"].as_array().unwrap().iter();
+                let message =
+                    &verdicts.find(|verdict| verdict["id"] == "finishes").unwrap()["message"];
+                assert!(message.as_str().unwrap().contains(word), "{name}: {message}");
+                assert!(!is_late || failed(&report) == ["finishes"], "{name}: {report}");
+                (seconds, peak, report)
+            });
+            row(&format!("{}{name}", if is_late { "plays, then " } else { "" }), cells);
+        }
     }
     row(
         "slowest sample that fails `finishes`",
