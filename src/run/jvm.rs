@@ -12,8 +12,8 @@ use super::runaways::Runaways;
 use super::steer::classfile::ClassFile;
 use super::steer::{QUIET_COMMANDS, Steering, interruptible};
 use super::{
-    Budget, Ending, Event, Job, Limit, Plan, Process, Role, Room, Subject, Transcript, Typist,
-    ending,
+    Budget, Ending, Event, Job, Limit, Plan, Process, Role, Room, Stakes, Subject, Transcript,
+    Typist, ending,
 };
 use crate::limits::{Limits, MB};
 
@@ -76,7 +76,7 @@ fn with_jvm(budget: Budget) -> Budget {
 
 pub struct Jvm {
     // Before the room, so that it ends before its folder goes.
-    resident: Option<Resident>,
+    process: Option<Process>,
     room: Room,
     java: PathBuf,
     main_class: String,
@@ -84,11 +84,6 @@ pub struct Jvm {
     plain_classes: Option<BTreeMap<String, Vec<u8>>>,
     limits: Limits,
     runaways: Runaways,
-}
-
-struct Resident {
-    process: Process,
-    heap: u64,
 }
 
 impl Jvm {
@@ -102,7 +97,7 @@ impl Jvm {
     ) -> Result<Self> {
         classes.iter().try_for_each(|(name, class)| install(&room, name, class))?;
         Ok(Self {
-            resident: None,
+            process: None,
             room,
             java: java.to_owned(),
             main_class: main_class.to_owned(),
@@ -175,13 +170,14 @@ fn comes_to_rest(process: &mut Process) -> Result<bool> {
 
 impl Subject for Jvm {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
-        let budget = self.runaways.budget(Budget::for_run(&self.limits), plan);
-        let heap = budget.memory;
-        let warm = self.resident.take().filter(|resident| resident.heap == heap);
+        // The heap is set when a JVM starts, and a smaller one would only fill, and end it, sooner.
+        let full = Budget::for_run(&self.limits);
+        let budget = Budget { memory: full.memory, ..self.runaways.budget(full, plan) };
+        let warm = self.process.take();
         let mut dialogue = Dialogue::prepare(&self.room, plan, &self.limits, &self.runaways)?;
         let overhead = if warm.is_some() { OWN_CPU_LATER } else { OWN_CPU };
         dialogue.overhead = overhead;
-        let mut process = warm.map_or_else(|| self.start(budget), |warm| Ok(warm.process))?;
+        let mut process = warm.map_or_else(|| self.start(budget), Ok)?;
         process.renew(with_jvm(budget))?;
         process.tell(&Steering::of(plan)?.request(&plan.args)?)?;
         let close = dialogue.hold(&mut process, typist)?;
@@ -191,8 +187,11 @@ impl Subject for Jvm {
         // The library may be left half loaded when the heap runs out.
         let crash = dialogue.crash.take().map(|account| ending::uncaught(&account));
         let is_sound = crash != Some(Ending::Limit(Limit::Memory));
+        // A heap that has grown would hide the growth that names the fault.
+        let has_grown = matches!(close, Close::Cut(Ending::Limit(Limit::Memory)));
+        let is_sound = is_sound && (!has_grown || plan.stakes == Stakes::Lost);
         let reusable = is_sound && self.wind_up(&mut process, &close, with_jvm(budget))?;
-        self.resident = reusable.then_some(Resident { process, heap });
+        self.process = reusable.then_some(process);
         let ending = match (close, crash) {
             (Close::Asking(ending) | Close::Cut(ending), _) | (_, Some(ending)) => ending,
             (Close::Done | Close::Ended(super::Exit::Code(_)), None) => Ending::Exited,
@@ -200,7 +199,7 @@ impl Subject for Jvm {
         };
         let run = dialogue.finish(&self.room, ending);
         self.runaways.note(&run, silences);
-        if matches!(run.ending, Ending::Limit(_)) && self.resident.is_none() {
+        if matches!(run.ending, Ending::Limit(_)) && self.process.is_none() {
             self.make_interruptible()?;
         }
         Ok(run)

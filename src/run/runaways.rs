@@ -75,6 +75,8 @@ fn shape(text: &[u8]) -> String {
 pub struct DeadEnd {
     pub limit: Limit,
     pub patience: Duration,
+    /// The student will be told of this limit, so memory must be seen to grow.
+    pub needs_proof: bool,
 }
 
 /// How long a run went without output or input.
@@ -133,22 +135,28 @@ impl Runaways {
     /// What a run may spend, away from the places where the program has run away.
     pub fn budget(&self, full: Budget, plan: &Plan) -> Budget {
         let is_decisive = plan.stakes == Stakes::Decisive;
-        let share = |limit| match self.hits.iter().filter(|hit| hit.limit == limit).count() {
+        let share = |limits: &[Limit], of_decisive| match self
+            .hits
+            .iter()
+            .filter(|hit| limits.contains(&hit.limit))
+            .count()
+        {
             0 => 1,
-            _ if is_decisive && limit == Limit::Memory => 1,
-            _ if is_decisive => 3,
+            _ if is_decisive => of_decisive,
             1..=2 => 10,
             _ => 40,
         };
+        // Less time could hide that memory grows, and have the wrong limit named.
+        let silent: &[_] = if is_decisive { &[Limit::Cpu] } else { &[Limit::Cpu, Limit::Memory] };
         let never_pauses =
             |hit: &Hit| hit.place.is_none() && matches!(hit.limit, Limit::Cpu | Limit::Output);
         let is_hurried = !is_decisive && self.hits.iter().any(never_pauses);
         let slack = MARGIN * self.longest_silence;
         Budget {
             cpu: if is_hurried { full.cpu / 3 } else { full.cpu },
-            silent_cpu: (full.cpu / share(Limit::Cpu)).max(LEAST_CPU) + slack,
-            idle: full.idle.min(full.idle / share(Limit::Wall) + slack),
-            memory: (full.memory / u64::from(share(Limit::Memory)))
+            silent_cpu: (full.cpu / share(silent, 3)).max(LEAST_CPU) + slack,
+            idle: full.idle.min(full.idle / share(&[Limit::Wall], 3) + slack),
+            memory: (full.memory / u64::from(share(&[Limit::Memory], 1)))
                 .max(full.memory.min(LEAST_MEMORY)),
             ..full
         }
@@ -169,7 +177,7 @@ impl Runaways {
             _ => 150,
         };
         let patience = Duration::from_millis(milliseconds) + MARGIN * self.longest_silence;
-        Some(DeadEnd { limit, patience })
+        Some(DeadEnd { limit, patience, needs_proof: plan.stakes == Stakes::Decisive })
     }
 
     /// Once it has flooded, how much one turn may print before that counts as another flood.
@@ -218,11 +226,16 @@ mod tests {
     fn patience_falls_at_a_dead_end_whatever_its_numbers() {
         let turns = [turn("Hello\nTotal: 12\n", None)];
         let at = |times, plan| {
-            patience(&after(times, Limit::Cpu, &turns, 0 * MS), &plan, "", "Total:  345\n\n")
+            patience(
+                &after(times, Limit::Cpu, &turns, Duration::ZERO),
+                &plan,
+                "",
+                "Total:  345\n\n",
+            )
         };
         assert_eq!([1, 3, 8].map(|n| at(n, Plan::default())), [150, 40, 10].map(|n| Some(n * MS)));
         assert_eq!(at(8, decisive()), Some(300 * MS));
-        let runaways = after(8, Limit::Cpu, &turns, 0 * MS);
+        let runaways = after(8, Limit::Cpu, &turns, Duration::ZERO);
         assert_eq!(patience(&runaways, &Plan::default(), "", "Total: 12\nBye"), None);
     }
 
@@ -237,7 +250,7 @@ mod tests {
     #[test]
     fn a_hang_on_one_answer_says_nothing_of_another_until_finishes_is_lost() {
         let turns = [turn("Next? ", Some("7")), turn("\n", None)];
-        let runaways = after(4, Limit::Cpu, &turns, 0 * MS);
+        let runaways = after(4, Limit::Cpu, &turns, Duration::ZERO);
         assert!(patience(&runaways, &Plan::default(), "7", "").is_some());
         assert!(patience(&runaways, &Plan::default(), "2", "").is_none());
         let budget = runaways.budget(Budget::for_run(&Limits::default()), &decisive());
@@ -249,7 +262,7 @@ mod tests {
     #[test]
     fn a_flood_is_known_again_by_its_shape() {
         let flood: String = (0..500).map(|n| format!("{n} left\n")).collect();
-        let runaways = after(1, Limit::Output, &[turn(&flood, None)], 0 * MS);
+        let runaways = after(1, Limit::Output, &[turn(&flood, None)], Duration::ZERO);
         assert!(runaways.is_like_its_flood("98765 left\n".repeat(99).as_bytes()));
         assert!(!runaways.is_like_its_flood("row 12\n".repeat(99).as_bytes()));
         let plan = Plan { expected_lines: 900, ..Plan::default() };

@@ -51,6 +51,7 @@ fn each_way_that_native_code_goes_wrong_is_told_apart() {
             if (way == "malloc") for (int i = 0; i < 1000; i++) *(char *)malloc(1 << 20) = 1;
             if (way == "fork") for (int i = 0; i < 7; i++) fork();
             if (way == "fork" || way == "block") pause();
+            if (way == "oversleep") sleep(count - 3);
             if (way == "ask") for (;;) std::cin >> count;
             if (way == "file") std::ofstream("big") << std::string(4 << 20, 'x');
             if (way == "files") for (int i = 0; i < 500; i++) std::ofstream(std::to_string(i));
@@ -65,6 +66,7 @@ fn each_way_that_native_code_goes_wrong_is_told_apart() {
         ("flood", Limit::Output),
         ("fork", Limit::Processes),
         ("block", Limit::Wall),
+        ("oversleep", Limit::Wall),
         ("ask", Limit::Inputs),
         ("file", Limit::Files),
         ("files", Limit::Files),
@@ -90,6 +92,7 @@ fn each_way_that_java_goes_wrong_is_told_apart() {
                     case "new": for (;;) kept.add(new long[10000]);
                     case "threads": for (int i = 0; i < 100; i++) new Thread(() -> new java.util.concurrent.Semaphore(0).acquireUninterruptibly()).start();
                     case "block": Thread.currentThread().join();
+                    case "oversleep": Thread.sleep(Long.MAX_VALUE);
                     case "deep": deeper(0);
                     case "index": args[1].length();
                 }
@@ -100,11 +103,12 @@ fn each_way_that_java_goes_wrong_is_told_apart() {
         ("new", Limit::Memory),
         ("threads", Limit::Processes),
         ("block", Limit::Wall),
+        ("oversleep", Limit::Wall),
         ("flood", Limit::Output),
         ("spin", Limit::Cpu),
     ];
     let crashes =
-        [("deep", "calling itself"), ("index", "at line 13 of Wrong.java (ArrayIndexOutOfBounds")];
+        [("deep", "calling itself"), ("index", "at line 14 of Wrong.java (ArrayIndexOutOfBounds")];
     assert_endings(program, &limits, &crashes);
 }
 
@@ -112,10 +116,11 @@ fn each_way_that_java_goes_wrong_is_told_apart() {
 fn a_python_traceback_is_told_in_plain_words() {
     let program = tight(
         "wrong.py",
-        "import sys\nprint('before')\nif sys.argv[1] == 'add': 'a' + 1\n\
-         if sys.argv[1] == 'new': kept = [bytearray(1 << 20) for _ in range(1000)]\nwhile True: pass",
+        "import sys, time\nprint('before')\nif sys.argv[1] == 'add': 'a' + 1\n\
+         if sys.argv[1] == 'new': kept = [bytearray(1 << 20) for _ in range(1000)]\n\
+         if sys.argv[1] == 'oversleep': time.sleep(1e6)\nwhile True: pass",
     );
-    let limits = [("new", Limit::Memory), ("spin", Limit::Cpu)];
+    let limits = [("new", Limit::Memory), ("oversleep", Limit::Wall), ("spin", Limit::Cpu)];
     assert_endings(
         program,
         &limits,

@@ -32,6 +32,9 @@ const LOOPS: &str = r#"class Loops {
             case "spin": for (;;) {}
             case "flood": for (;;) System.out.println("again and again and again");
             case "block": Thread.currentThread().join();
+            case "timer": new java.util.Timer().schedule(new java.util.TimerTask() {
+                public void run() { System.out.println("too late"); }
+            }, 60_000); break;
             case "stubborn": for (;;) try { for (;;) {} } catch (Throwable ignored) {}
         }
     }
@@ -42,7 +45,12 @@ fn a_java_program_that_runs_away_keeps_its_meaning_and_then_its_jvm() {
     let mut program = tight("Loops.java", LOOPS);
     let before = ["end", "crash"].map(|way| program.run(&arg(way), &[]));
     assert_eq!(screen(&before[0]), "abxybxy!xyxyPair[a=8, b=p]\n");
-    for (way, limit) in [("spin", Limit::Cpu), ("flood", Limit::Output), ("block", Limit::Wall)] {
+    for (way, limit) in [
+        ("spin", Limit::Cpu),
+        ("flood", Limit::Output),
+        ("block", Limit::Wall),
+        ("timer", Limit::Wall),
+    ] {
         let mut program = tight("Loops.java", LOOPS);
         assert_eq!(program.run(&arg(way), &[]).ending, Ending::Limit(limit));
         // A busy machine may cost one JVM, but not all of them.

@@ -44,7 +44,7 @@ impl Meter {
             started: Instant::now(),
             cpu_at_start: cpu,
             cpu_when_active: cpu,
-            was_active: false,
+            was_active: true,
             idle: Duration::ZERO,
             idle_when_active: Duration::ZERO,
             resident_when_active: 0,
@@ -115,11 +115,12 @@ impl Meter {
         let still = self.idle - self.idle_when_active;
         self.silences.last = silent.max(still);
         let has_grown = resident > self.resident_when_active + LEAST_GROWTH;
-        let dead_end = self.dead_end.filter(|&DeadEnd { limit, patience }| match limit {
-            Limit::Wall => still > patience,
-            Limit::Memory => silent > patience && has_grown,
-            _ => silent > patience,
-        });
+        let dead_end =
+            self.dead_end.filter(|&DeadEnd { limit, patience, needs_proof }| match limit {
+                Limit::Wall => still > patience,
+                Limit::Memory if needs_proof => silent > patience && has_grown,
+                _ => silent > patience,
+            });
         let limit = if members.iter().map(|member| member.threads).sum::<u32>() > budget.tasks {
             Limit::Processes
         } else if resident > 2 * budget.memory {
@@ -150,11 +151,14 @@ impl Meter {
         let claimed = members.iter().filter_map(Member::claimed).max().unwrap_or(0);
         let printed_lately = self.printed - self.printed_by_half.unwrap_or(self.printed);
         let memory = self.budget.memory;
-        let grows = self.resident_by_quarter.is_some_and(|then| resident > then + memory / 32);
-        if claimed > memory / 20 * 19 || resident > memory / 2 || grows {
+        let earlier = self.resident_by_quarter.unwrap_or(self.resident_when_active);
+        let grows = resident > earlier + memory / 32;
+        if claimed > memory / 20 * 19 {
             Limit::Memory
         } else if printed_lately > 4096 && silent < self.budget.cpu / 4 {
             Limit::Output
+        } else if grows || resident > memory / 2 {
+            Limit::Memory
         } else {
             Limit::Cpu
         }

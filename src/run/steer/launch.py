@@ -10,6 +10,7 @@ import itertools
 import os
 import random
 import re
+import signal
 import sys
 import time
 import types
@@ -20,6 +21,8 @@ CONTROL = 3
 FINEST = 1 << 31
 MOST_NOTES = 2000
 SECOND = 10**9
+# Nobody waits this long for a program, so such a sleep blocks it.
+DAY = 24 * 3600
 
 entropy = random.Random(int(os.environ["LABCHECK_ENTROPY"]))
 entropy_bits = types.MethodType(_random.Random.getrandbits, entropy)
@@ -85,6 +88,8 @@ class Clock:
     def sleep(self, seconds: float) -> None:
         if seconds < 0:
             raise ValueError("sleep length must be non-negative")
+        while seconds >= DAY:
+            signal.pause()
         self.nanoseconds += int(seconds * SECOND)
         self.readings = 0
 

@@ -1,4 +1,4 @@
-//! Makes every loop of a compiled Java class call `Hooks.lap`, so that an endless one can be ended
+//! Makes every method and loop of a compiled Java class call `Hooks.lap`, so that a run can be ended
 //! without ending the JVM. Java 20 and later have no other way to stop a thread.
 //!
 //! Instructions move, and with them everything that points to one (JVMS 4.7.3, 4.7.4 and 4.7.12).
@@ -25,7 +25,7 @@ pub fn interruptible(mut class: ClassFile) -> Option<Vec<u8>> {
     class.to_bytes()
 }
 
-/// Where the loops of one method begin. A call goes in at each.
+/// Where one method and its loops begin. A call goes in at each.
 struct Heads(BTreeSet<usize>);
 
 impl Heads {
@@ -91,13 +91,14 @@ fn jumps(code: &[u8]) -> Option<Vec<Jump>> {
     Some(found)
 }
 
-/// A `Code` attribute, with `call` at the head of each loop.
+/// A `Code` attribute, with `call` at its head and at that of each loop.
 fn with_calls(class: &ClassFile, attribute: &[u8], call: [u8; CALL_LENGTH]) -> Option<Vec<u8>> {
     let mut from = Reader(attribute);
     let mut to = from.take(4)?.to_vec();
     let mut code = from.sized()?.to_vec();
     let jumps = jumps(&code)?;
-    let heads = Heads(jumps.iter().filter(|jump| jump.to <= jump.from).map(|j| j.to).collect());
+    let backward = jumps.iter().filter(|jump| jump.to <= jump.from);
+    let heads = Heads(backward.map(|jump| jump.to).chain([0]).collect());
     for jump in jumps {
         let offset = heads.entry(jump.to) as i32 - heads.instruction(jump.from) as i32;
         let field = &mut code[jump.from..][jump.field];
@@ -196,8 +197,9 @@ mod tests {
     fn jumps_over_and_into_a_loop_land_on_its_call() {
         let old = [[0x99, 0, 7].as_slice(), &[NOP], &[0xa7, 0xff, 0xff], &[0xb1]].concat();
         let new = code_of(&interruptible(ClassFile::parse(&class_around(&old)).unwrap()).unwrap());
-        assert_eq!(new[..4], [0x99, 0, 11, INVOKE_STATIC]);
-        assert_eq!(new[6..], [NOP, NOP, 0xa7, 0xff, 0xfb, 0xb1]);
+        let call = &new[..CALL_LENGTH];
+        assert_eq!(call[0], INVOKE_STATIC);
+        assert_eq!(new, [call, &[0x99, 0, 11], call, &[NOP, 0xa7, 0xff, 0xfb, 0xb1]].concat());
     }
 
     proptest! {

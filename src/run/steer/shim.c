@@ -223,9 +223,15 @@ int pinned_gettimeofday(struct timeval *reading, void *zone) {
     return 0;
 }
 
-int nanosleep(const struct timespec *length, struct timespec *left) {
-    pass(length->tv_sec * SECOND + length->tv_nsec);
+/* Nobody waits a day for a program, so such a sleep blocks it. */
+static int doze(uint64_t seconds, uint64_t nanoseconds) {
+    while (seconds >= 24 * 3600) pause();
+    pass(seconds * SECOND + nanoseconds);
     return 0;
+}
+
+int nanosleep(const struct timespec *length, struct timespec *left) {
+    return length->tv_sec < 0 ? (errno = EINVAL, -1) : doze(length->tv_sec, length->tv_nsec);
 }
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *length, struct timespec *left) {
     if (!(flags & TIMER_ABSTIME)) return nanosleep(length, left);
@@ -234,7 +240,7 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *length, s
     return 0;
 }
 int usleep(useconds_t microseconds) { pass(microseconds * 1000ull); return 0; }
-unsigned sleep(unsigned seconds) { pass(seconds * SECOND); return 0; }
+unsigned sleep(unsigned seconds) { return doze(seconds, 0); }
 
 /* Output */
 

@@ -6,9 +6,13 @@ import java.io.OutputStream;
 import java.time.*;
 import java.util.*;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** What a student's calls are pointed at; redirect.rs has the list. A receiver comes first. */
 public final class Hooks {
+    /** Nobody waits this long for a program, so such a sleep blocks it. */
+    private static final long DAY = 24 * 3600 * 1000;
+
     private Hooks() {}
 
     public static double random() { return Run.current.shared().nextDouble(); }
@@ -33,9 +37,9 @@ public final class Hooks {
         return calendar;
     }
 
-    /** Called at the head of each loop, once the program has run away; see loops.rs. */
+    /** Called at the head of each method and loop, once the program has run away; see loops.rs. */
     public static void lap() {
-        if (Run.current.isOver) throw new Run.Over();
+        if (Launcher.isUnwanted()) throw new Run.Over();
     }
 
     public static void sleep(long milliseconds) { sleep(milliseconds, 0); }
@@ -45,6 +49,7 @@ public final class Hooks {
     public static void sleep(long milliseconds, int nanoseconds) {
         if (milliseconds < 0) throw new IllegalArgumentException("timeout value is negative");
         lap();
+        while (milliseconds >= DAY && !Thread.currentThread().isInterrupted()) LockSupport.park();
         Run.current.pass(milliseconds * 1_000_000 + nanoseconds);
     }
 

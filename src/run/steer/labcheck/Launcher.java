@@ -17,7 +17,7 @@ public final class Launcher {
     private static final int END_BUSY = -1, END_IDLE = -2;
     private static final int MOST_ABANDONED = 8;
 
-    private static ThreadGroup group = new Threads();
+    private static volatile ThreadGroup group = new Threads();
     private static int abandoned;
 
     static List<String> quietCommands;
@@ -72,13 +72,34 @@ public final class Launcher {
         return group.activeCount() == 0;
     }
 
-    /** Threads that all wait, with no time limit, will never wake. */
+    /**
+     * Threads that all wait, with no time limit, will never wake. One that waits outside the student's
+     * code, as a timer's does, may wake, but `Hooks.lap` keeps it out.
+     */
     private static boolean abandon() {
+        boolean mayWake = false, isInside = false;
         for (Thread thread : threads()) {
-            if (thread.getState() != Thread.State.WAITING || ++abandoned > MOST_ABANDONED) return false;
+            Thread.State state = thread.getState();
+            if (state != Thread.State.WAITING && state != Thread.State.TIMED_WAITING) return false;
+            mayWake |= state == Thread.State.TIMED_WAITING;
+            isInside |= studentsPlace(thread.getStackTrace()) != null;
+            abandoned++;
         }
         group = new Threads();
-        return true;
+        return abandoned <= MOST_ABANDONED && !(mayWake && isInside);
+    }
+
+    /** Whether this thread's run is over. */
+    static boolean isUnwanted() {
+        ThreadGroup own = Thread.currentThread().getThreadGroup();
+        return Run.current.isOver || own != group && own instanceof Threads;
+    }
+
+    private static StackTraceElement studentsPlace(StackTraceElement[] stack) {
+        for (StackTraceElement frame : stack) {
+            if (Loader.NAME.equals(frame.getClassLoaderName())) return frame;
+        }
+        return null;
     }
 
     private static Thread keepsAlive() {
@@ -105,15 +126,10 @@ public final class Launcher {
                     && error.getCause() != null) {
                 error = error.getCause();
             }
-            if (Run.current.isOver) return;
-            String place = "";
-            for (StackTraceElement frame : error.getStackTrace()) {
-                if (place.isEmpty() && Loader.NAME.equals(frame.getClassLoaderName())) {
-                    place = "line " + frame.getLineNumber() + " of " + frame.getFileName();
-                }
-            }
+            if (isUnwanted()) return;
             // Where the stack runs out depends on what has been compiled by then.
-            if (error instanceof StackOverflowError) place = "";
+            StackTraceElement frame = error instanceof StackOverflowError ? null : studentsPlace(error.getStackTrace());
+            String place = frame == null ? "" : "line " + frame.getLineNumber() + " of " + frame.getFileName();
             String message = error.getMessage() == null ? "" : error.getMessage().replaceAll("\\s+", " ");
             note("crash " + error.getClass().getSimpleName() + "\t" + message + "\t" + place);
         }
