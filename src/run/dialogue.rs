@@ -152,11 +152,11 @@ impl<'a> Dialogue<'a> {
             let done = self.read_notes(&mut process.notes);
             let seen_enough = self.record.print(&process.output);
             process.output.clear();
-            if self.cut_another_flood() {
-                return Ok(Close::Cut(Ending::Limit(Limit::Output)));
-            }
-            if seen_enough {
-                return Ok(Close::Cut(Ending::Stopped));
+            let flood = self.cut_another_flood().then_some(Ending::Limit(Limit::Output));
+            if let Some(ending) = flood.or(seen_enough.then_some(Ending::Stopped)) {
+                process.hear_notes()?;
+                self.read_notes(&mut process.notes);
+                return Ok(Close::Cut(ending));
             }
             match event {
                 Event::Progress if done => return Ok(Close::Done),

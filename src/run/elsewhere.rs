@@ -55,6 +55,10 @@ impl Process {
         Err(refusal())
     }
 
+    pub fn hear_notes(&mut self) -> Result<usize> {
+        Err(refusal())
+    }
+
     pub fn stands_at(&mut self, _: Option<DeadEnd>) {}
 
     pub fn silences(&self) -> Silences {

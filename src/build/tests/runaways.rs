@@ -110,3 +110,15 @@ fn a_delay_that_was_survived_is_not_taken_for_the_endless_loop_after_it() {
     }
     assert_eq!(program.screen(&staked("end", Stakes::Lost), &[]), "Wait\nWait\n");
 }
+
+#[test]
+fn a_draw_just_before_a_cut_is_never_lost() {
+    let mut program = tight(
+        "draws.c",
+        r#"#include <stdio.h>
+        #include <stdlib.h>
+        int main(void) { getchar(); for (int side = rand() % 2;;) printf("%d\n%d\n", side, side); }"#,
+    );
+    let plan = Plan { stop_after_lines: Some(2), ..draws("1/2") };
+    assert!((0..200).all(|_| program.run(&plan, &[""]).turns[1].draws.len() == 1));
+}

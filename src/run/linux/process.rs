@@ -128,7 +128,7 @@ impl Process {
             if has_call && exit.is_none() {
                 match self.take_call()? {
                     Some(Event::Reading { .. }) => reading = true,
-                    Some(event) => return Ok(event),
+                    Some(event) => return self.listen().and(Ok(event)),
                     None => {}
                 }
             }
@@ -192,10 +192,16 @@ impl Process {
         Ok((has_call, exit.is_none_or(|flags| !flags.is_empty())))
     }
 
-    fn listen(&mut self) -> Result<bool> {
-        // Notes first: one that says "done" must not overtake the output before it.
+    /// Brings `notes` up to date, for a caller that stops at some `output`: it may be newer than they.
+    pub fn hear_notes(&mut self) -> Result<usize> {
         let noted = drain(&self.control, &mut self.notes, GULP)?;
         self.notes.truncate(MOST_NOTES);
+        Ok(noted)
+    }
+
+    fn listen(&mut self) -> Result<bool> {
+        // Notes first: one that says "done" must not overtake the output before it.
+        let noted = self.hear_notes()?;
         let printed = self.terminal.read(&mut self.output, GULP)?;
         self.meter.count_output(printed);
         self.trickles = if printed > 0 { self.trickles + 1 } else { self.trickles.min(64) };
