@@ -73,8 +73,8 @@ static SINGLE: LazyLock<Regex> = LazyLock::new(|| {
         r#"\B[(\[<{'"`] ?(-1|KEY) ?[)\]>}'"`]|\B['"]([a-z]{2,10})['"]\B"#,
         // 1 to play   Q for quit   -1 if you are done
         r"|(?:\B(-1)|\b(KEY)) +(?:to|for|if) +[a-z]",
-        // 1. Play   a) Test   Option 2: Test   3 -> Quit   1=yes
-        r#"|(?:^|[ \t(\[|*,/:;?])(KEY)[ \t]*(?:\.\)|\.+|[):=|]|[-=]+>?)[ \t]*[("']?[a-z]"#,
+        // 1. Play   a) Test   Option 2: Test   3 -> Quit   1=yes   1.- Play   1> Play
+        r#"|(?:^|[ \t(\[|*,/:;?])(KEY)[ \t]*(?:\.[)-]|\.+|[):=|>]|[-=]+>?)[ \t]*[("']?[a-z]"#,
         // 1 Play   P   Play
         r"|^[ \t|*#]*(?:(\d)[ \t]+|([a-z])(?:\t|  +))[a-z]",
         // To play, press 1.   Play = 1   Play ..... 1
@@ -99,6 +99,12 @@ static LIST: LazyLock<Regex> = LazyLock::new(|| {
 /// `P play, T test`: a capital or a digit before a word, which takes two to be a menu.
 static UNMARKED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:^|[,;:|/] *|  |\t)((?-i:[A-Z])|\d) [a-z]"));
+
+/// `Mode? (Test:1 / Game:2)`. Without the question and the brackets it would be a score.
+static KEYS_AFTER_COLONS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\? *[(\[]((?:[a-z][a-z ]*: ?KEY *[/,|] *)+[a-z][a-z ]*: ?KEY)[)\]]")
+});
+static AFTER_A_COLON: LazyLock<Regex> = LazyLock::new(|| pattern(r": ?(KEY)\b"));
 
 static RANGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(\d) ?(?:-|to) ?(\d)\b"));
 
@@ -181,6 +187,12 @@ fn marks(line: &str) -> Vec<Mark> {
     };
     for found in INSIDE_A_WORD.captures_iter(line) {
         add(found.get_match().range(), &found[1], Label::Around);
+    }
+    for list in groups(&KEYS_AFTER_COLONS, line) {
+        for place in groups(&AFTER_A_COLON, &line[..list.end]).filter(|key| key.start > list.start)
+        {
+            add(place.clone(), &line[place], Label::Beside);
+        }
     }
     // In `yes=1/n=0`, the neighbours only look like a list.
     for list in groups(&LIST, line).filter(|list| !line[list.end..].starts_with('=')) {

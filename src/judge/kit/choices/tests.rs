@@ -13,6 +13,7 @@ fn a_listed_menu_is_read_in_any_punctuation() {
         ["N. L", "N) L", "[N] L", "(N) L", " N -> L", "N - L", "N – L", "N: L", "N L", "N.) L"]
             .into_iter()
             .chain(["| N. L |", "Option N: L", "L ..... N", "L = N", "L (N)", "N\tL", "║ N. L ║"])
+            .chain(["N.- L", "N> L"])
     {
         let option = |n, label| line.replace('N', n).replace('L', label);
         let menu = format!("{}\n{}\nChoose 1 or 2: ", option("1", "Add"), option("2", "Quit"));
@@ -29,6 +30,8 @@ fn choices_within_a_sentence_get_their_own_words() {
     offers("Type 'add' to add or \"q\" to quit", "add=to add or; q=to quit");
     offers("Sort? (1=yes, 0=no) ", "1=yes; 0=no");
     offers("Sort? (yes=1/no=0) ", "1=Sort? (yes; 0=no");
+    offers("Now? (Add:1 / Sort:2) ", "1=Now? (Add; 2=Sort");
+    offers("Good (Hit:1 / Miss:2)", "");
     offers("Type a size, or press Enter for the usual: ", "=the usual");
     offers("I sort words, e.g. these\nA add, S sort: ", "A=add; S=sort");
     offers("A size (-1 to stop): ", "-1=to stop");
