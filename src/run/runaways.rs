@@ -170,11 +170,11 @@ impl Runaways {
         let &(_, limit) = alike.iter().max_by_key(|(there, _)| **there == place)?;
         let same = alike.iter().filter(|(there, _)| **there == place).count();
         let milliseconds = match (plan.stakes, same, alike.len()) {
-            (Stakes::Decisive, 0, _) | (Stakes::Probe, 0, ..8) => return None,
+            (Stakes::Decisive, 0, _) | (Stakes::Probe, 0, ..5) => return None,
             (Stakes::Decisive, ..) => 300,
             (_, 8.., _) => 10,
-            (_, 3.., _) | (_, _, 8..) | (Stakes::Lost, _, 3..) => 40,
-            _ => 150,
+            (_, 3.., _) | (_, _, 5..) | (Stakes::Lost, _, 3..) => 40,
+            _ => 100,
         };
         let patience = Duration::from_millis(milliseconds) + MARGIN * self.longest_silence;
         Some(DeadEnd { limit, patience, needs_proof: plan.stakes == Stakes::Decisive })
@@ -233,7 +233,7 @@ mod tests {
                 "Total:  345\n\n",
             )
         };
-        assert_eq!([1, 3, 8].map(|n| at(n, Plan::default())), [150, 40, 10].map(|n| Some(n * MS)));
+        assert_eq!([1, 3, 8].map(|n| at(n, Plan::default())), [100, 40, 10].map(|n| Some(n * MS)));
         assert_eq!(at(8, decisive()), Some(300 * MS));
         let runaways = after(8, Limit::Cpu, &turns, Duration::ZERO);
         assert_eq!(patience(&runaways, &Plan::default(), "", "Total: 12\nBye"), None);
