@@ -63,6 +63,9 @@ const OUT_OF_MEMORY: &[&str] = &["std::bad_alloc", "OutOfMemoryError", "MemoryEr
 pub fn uncaught(account: &str) -> Ending {
     let mut fields = account.split('\t');
     let [name, message, place] = [(); 3].map(|()| fields.next().unwrap_or("").trim());
+    if matches!((name, message), ("no-threads", _) | ("RuntimeError", "can't start new thread")) {
+        return Ending::Limit(Limit::Processes);
+    }
     if OUT_OF_MEMORY.contains(&name) {
         return Ending::Limit(Limit::Memory);
     }

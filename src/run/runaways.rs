@@ -9,6 +9,7 @@ use crate::limits::MB;
 /// Enough for an interpreter to start on a slow machine.
 const LEAST_CPU: Duration = Duration::from_millis(150);
 const LEAST_MEMORY: u64 = 64 * MB;
+const LEAST_TASKS: u32 = 16;
 /// A later run may pause, or print, this many times as much as any before it did without harm.
 const MARGIN: u32 = 3;
 const SPARE_LINES: usize = 100;
@@ -158,6 +159,7 @@ impl Runaways {
             idle: full.idle.min(full.idle / share(&[Limit::Wall], 3) + slack),
             memory: (full.memory / u64::from(share(&[Limit::Memory], 1)))
                 .max(full.memory.min(LEAST_MEMORY)),
+            tasks: (full.tasks / share(&[Limit::Processes], 1)).max(full.tasks.min(LEAST_TASKS)),
             ..full
         }
     }
@@ -257,6 +259,13 @@ mod tests {
         assert_eq!(budget.silent_cpu, 1000 * MS);
         let lost = Plan { stakes: Stakes::Lost, ..Plan::default() };
         assert_eq!(patience(&runaways, &lost, "2", ""), Some(40 * MS));
+    }
+
+    #[test]
+    fn only_a_run_that_counts_gets_every_thread_again() {
+        let runaways = after(1, Limit::Processes, &[turn("", None)], Duration::ZERO);
+        let tasks = |plan| runaways.budget(Budget::for_run(&Limits::default()), &plan).tasks;
+        assert_eq!([decisive(), Plan::default()].map(tasks), [64, 16]);
     }
 
     #[test]

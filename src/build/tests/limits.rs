@@ -39,6 +39,7 @@ fn each_way_that_native_code_goes_wrong_is_told_apart() {
         r#"#include <cstring>
         #include <fstream>
         #include <iostream>
+        #include <thread>
         #include <unistd.h>
         #include <vector>
         int deeper(int n) { return deeper(n + 1) + 1; }
@@ -50,6 +51,7 @@ fn each_way_that_native_code_goes_wrong_is_told_apart() {
             if (way == "new") for (int i = 0; i < 1000; i++) memset(new char[1 << 20], 1, 1 << 20);
             if (way == "malloc") for (int i = 0; i < 1000; i++) *(char *)malloc(1 << 20) = 1;
             if (way == "fork") for (int i = 0; i < 7; i++) fork();
+            if (way == "threads") for (int i = 0; i < 100; i++) std::thread(pause).detach();
             if (way == "fork" || way == "block") pause();
             if (way == "oversleep") sleep(count - 3);
             if (way == "ask") for (;;) std::cin >> count;
@@ -61,6 +63,7 @@ fn each_way_that_native_code_goes_wrong_is_told_apart() {
         }"#,
     );
     let limits = [
+        ("threads", Limit::Processes),
         ("new", Limit::Memory),
         ("malloc", Limit::Memory),
         ("flood", Limit::Output),
@@ -116,11 +119,17 @@ fn each_way_that_java_goes_wrong_is_told_apart() {
 fn a_python_traceback_is_told_in_plain_words() {
     let program = tight(
         "wrong.py",
-        "import sys, time\nprint('before')\nif sys.argv[1] == 'add': 'a' + 1\n\
+        "import sys, threading, time\nprint('before')\nif sys.argv[1] == 'add': 'a' + 1\n\
          if sys.argv[1] == 'new': kept = [bytearray(1 << 20) for _ in range(1000)]\n\
+         for _ in range(100 * (sys.argv[1] == 'threads')): threading.Thread(target=threading.Event().wait).start()\n\
          if sys.argv[1] == 'oversleep': time.sleep(1e6)\nwhile True: pass",
     );
-    let limits = [("new", Limit::Memory), ("oversleep", Limit::Wall), ("spin", Limit::Cpu)];
+    let limits = [
+        ("threads", Limit::Processes),
+        ("new", Limit::Memory),
+        ("oversleep", Limit::Wall),
+        ("spin", Limit::Cpu),
+    ];
     assert_endings(
         program,
         &limits,

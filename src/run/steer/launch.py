@@ -181,6 +181,10 @@ def main() -> None:
         exec(compile(source, sys.argv[0], "exec"), vars(program))  # noqa: S102
     except Exception as error:  # noqa: BLE001
         report(error, folder)
+        # Python would wait for the other threads, and the crash be taken for a block.
+        if "threading" in sys.modules and sys.modules["threading"].active_count() > 1:
+            sys.stdout.flush()
+            os._exit(1)
 
 
 main()

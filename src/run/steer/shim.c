@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -16,7 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { CONTROL = 3, EXPRESS = 4, MOST_NOTES = 2000, WRITES_BEFORE_EXPRESS = 4000 };
+enum { CONTROL = 3, EXPRESS = 4, MOST_NOTES = 2000, WRITES_BEFORE_EXPRESS = 4000, MANY_THREADS = 8 };
 #define FINEST 2147483648u
 #define SECOND 1000000000ull
 
@@ -242,6 +243,25 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *length, s
 int usleep(useconds_t microseconds) { pass(microseconds * 1000ull); return 0; }
 unsigned sleep(unsigned seconds) { return doze(seconds, 0); }
 
+/* Threads */
+
+static _Atomic unsigned threads_started;
+
+static void explain_abort(int signal) {
+    note(threads_started >= MANY_THREADS ? "crash no-threads\n" : "crash no-memory\n");
+    _exit(1);
+}
+
+/* Their stacks fill the memory limit just before their number reaches its own. `std::async` goes on
+   without a thread; `std::thread` aborts. */
+int pthread_create(pthread_t *thread, const pthread_attr_t *options, void *(*work)(void *), void *given) {
+    __typeof__(pthread_create) *real = dlsym(RTLD_NEXT, "pthread_create");
+    int error = real(thread, options, work, given);
+    if (error == EAGAIN) signal(SIGABRT, explain_abort);
+    threads_started += !error;
+    return error;
+}
+
 /* Output */
 
 /* A long table goes on through a pipe, which is far cheaper. It stays buffered as on a terminal. */
@@ -250,8 +270,8 @@ size_t fwrite(const void *bytes, size_t size, size_t count, FILE *file) {
     static unsigned writes;
     struct stat express;
     if (!real) real = dlsym(RTLD_NEXT, "fwrite");
-    if (file == stdout && ++writes == WRITES_BEFORE_EXPRESS && isatty(1) && isatty(2)
-        && !fstat(EXPRESS, &express) && S_ISFIFO(express.st_mode)) {
+    if ((file == stdout || file == stderr) && ++writes == WRITES_BEFORE_EXPRESS
+        && isatty(1) && isatty(2) && !fstat(EXPRESS, &express) && S_ISFIFO(express.st_mode)) {
         dup2(EXPRESS, 1);
         dup2(EXPRESS, 2);
     }
