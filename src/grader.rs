@@ -1,16 +1,18 @@
 //! From a submission to its report: the one path that every command takes.
 
-use std::sync::Arc;
+use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, Manifest};
 use crate::build::{Outcome, Workshop};
 use crate::cache::{self, BUILD_STAMP};
 use crate::judge::{self, Options, Report, Status};
-use crate::language::Language;
-use crate::run::{Plan, Subject, Transcript, Typist};
+use crate::language::{Language, Source};
+use crate::run::{Ending, Plan, Subject, Transcript, Typist};
 use crate::submission::Submission;
 
 /// One assignment, ready to grade from any number of threads.
@@ -55,18 +57,37 @@ impl<'a> Grader<'a> {
         let language = sources.first().map(|source| source.language);
         let toolchain = self.workshop.toolchain(language.unwrap_or(Language::Cpp))?;
         let key = cache::key("report", &[&self.fingerprint, &toolchain, &submission.fingerprint()]);
-        self.workshop.remembered(&key, || {
-            let mut build =
-                self.workshop.build(submission, &manifest.languages, &manifest.limits)?;
-            if let Outcome::Built(subject) = build.outcome {
-                build.outcome = Outcome::Built(Box::new(Abandonable { subject, abandoned }));
+        self.workshop.remembered(&key, || self.grade_afresh(submission, &sources, abandoned))
+    }
+
+    fn grade_afresh(
+        &self,
+        submission: &Submission,
+        sources: &[Source],
+        abandoned: Arc<AtomicBool>,
+    ) -> Result<Report> {
+        let Manifest { languages, limits, .. } = &self.assignment.manifest;
+        let mut build = self.workshop.build(submission, languages, limits)?;
+        let (on_limit, limit_met) = mpsc::channel();
+        build.outcome = match build.outcome {
+            Outcome::Built(subject) => {
+                Outcome::Built(Box::new(Watched { subject, abandoned, on_limit }))
             }
-            let warnings = std::mem::take(&mut build.warnings);
+            other => {
+                drop(on_limit);
+                other
+            }
+        };
+        let warnings = std::mem::take(&mut build.warnings);
+        let look_closer = || self.workshop.closer_warnings(sources, limits);
+        thread::scope(|scope| {
+            // A runaway is slow enough to judge without a second compile after it.
+            let meanwhile = scope.spawn(move || limit_met.recv().ok().map(|()| look_closer()));
             let mut report =
                 judge::judge(self.assignment, build, &self.options, self.workshop.confinement())?;
+            let early = meanwhile.join().unwrap_or_else(|panic| resume_unwind(panic));
             if !report.runs.is_empty() && self.has_failed_a_run(&report) {
-                let closer = self.workshop.closer_warnings(&sources, &manifest.limits)?;
-                report.warnings = closer.unwrap_or(warnings);
+                report.warnings = early.unwrap_or_else(look_closer)?.unwrap_or(warnings);
             }
             Ok(report)
         })
@@ -81,14 +102,20 @@ impl<'a> Grader<'a> {
     }
 }
 
-struct Abandonable {
+struct Watched {
     subject: Box<dyn Subject>,
     abandoned: Arc<AtomicBool>,
+    on_limit: mpsc::Sender<()>,
 }
 
-impl Subject for Abandonable {
+impl Subject for Watched {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
         ensure!(!self.abandoned.load(Ordering::Relaxed), "the check was abandoned");
-        self.subject.run(plan, typist)
+        let run = self.subject.run(plan, typist)?;
+        if matches!(run.ending, Ending::Limit(_)) {
+            // Only the first is listened for.
+            self.on_limit.send(()).ok();
+        }
+        Ok(run)
     }
 }
