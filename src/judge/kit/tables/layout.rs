@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::FEWEST_ROWS;
 use super::lines::{Line, Number};
 
+/// Only the start decides, so that a flood of numbers after a table cannot outvote it.
+const DECIDING_LINES: usize = 15_000;
+
 #[derive(Debug)]
 pub struct Layout {
     /// How many numbers most rows have.
@@ -27,8 +30,8 @@ struct Candidate {
 impl Layout {
     pub fn infer(lines: &[Line], numbers: &[Number], digits: usize) -> Option<Self> {
         let counts = lines.iter().map(|line| line.numbers.len()).filter(|&count| count > 1);
-        let count = commonest(counts.collect())?;
-        let regular = lines.iter().filter(|line| line.numbers.len() == count);
+        let count = commonest(counts.take(DECIDING_LINES).collect())?;
+        let regular = lines.iter().filter(|line| line.numbers.len() == count).take(DECIDING_LINES);
         let rows: Vec<&[Number]> = regular.map(|line| &numbers[line.numbers.clone()]).collect();
         let key = key(&rows, digits)?;
         let value = |row: &[Number]| Number::joined(&row[key.clone()]).value;

@@ -51,6 +51,17 @@ fn a_repeated_value_is_set_apart_from_the_columns() {
 }
 
 #[test]
+fn a_flood_of_numbers_after_a_table_does_not_hide_it() {
+    let rows = (0..10_000).map(|key| format!("0120 {key:04} {} {}\n", key % 3, key % 2));
+    for zeros in ["0 0", "0 0 0"] {
+        let flood = (0..50_000).map(|less| format!("{} {zeros}\n", u32::MAX - less));
+        let text: String = rows.clone().chain(["Totals\n".into()]).chain(flood).collect();
+        let tables = find(&text, 4);
+        assert!(tables.len() == 1 && tables[0].keys.iter().copied().eq(0..10_000), "{zeros}");
+    }
+}
+
+#[test]
 fn headings_remarks_and_totals_are_no_rows() {
     let rows = printed(|key, a, b| match key {
         500 => format!("Page 2: rows 500 to 999\n{key} {a} {b}"),
