@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::runaways::{DeadEnd, Place, Runaways, Size};
-use super::{
-    Ending, Event, Exit, Limit, Plan, Process, Reply, Room, Stakes, Transcript, Turn, Typist,
-};
+use super::flood::Size;
+use super::runaways::{DeadEnd, Place, Runaways};
+use super::{Ending, Event, Exit, Limit, Plan, Process, Reply, Room, Transcript, Turn, Typist};
 use crate::limits::Limits;
 use crate::text;
 
@@ -24,8 +23,8 @@ pub struct Record<'a> {
     current: Turn,
     printed: Vec<u8>,
     lines: usize,
-    /// This turn is long, but unlike the flood of an earlier run.
-    is_no_flood: bool,
+    /// How often this turn has been found long, but unlike the flood of an earlier run.
+    flood_tests_passed: usize,
     draws: usize,
 }
 
@@ -38,7 +37,7 @@ impl<'a> Record<'a> {
             current: Turn::default(),
             printed: Vec::new(),
             lines: 0,
-            is_no_flood: false,
+            flood_tests_passed: 0,
             draws: 0,
         }
     }
@@ -72,7 +71,7 @@ impl<'a> Record<'a> {
 
     fn close_turn(&mut self) {
         self.current.output = text::utf8_or_windows(&std::mem::take(&mut self.printed));
-        (self.lines, self.is_no_flood) = (0, false);
+        (self.lines, self.flood_tests_passed) = (0, 0);
         self.turns.push(std::mem::take(&mut self.current));
     }
 
@@ -192,20 +191,21 @@ impl<'a> Dialogue<'a> {
     /// Says whether this turn has printed more than a program that has flooded before may.
     fn cut_another_flood(&mut self) -> bool {
         let record = &mut self.record;
-        let Some(size) = self.runaways.flood_size(record.plan) else { return false };
-        if record.is_no_flood || record.lines <= size.lines && record.printed.len() <= size.bytes {
-            return false;
+        for test in self.runaways.flood_tests(record.plan).iter().skip(record.flood_tests_passed) {
+            if record.lines <= test.size.lines && record.printed.len() <= test.size.bytes {
+                break;
+            }
+            let allowed = record.start(test.size);
+            if allowed.len() == record.printed.len() {
+                break;
+            }
+            if test.finds_flood_in(allowed) {
+                record.keep(test.size);
+                return true;
+            }
+            record.flood_tests_passed += 1;
         }
-        let allowed = record.start(size);
-        if allowed.len() == record.printed.len() {
-            return false;
-        }
-        if record.plan.stakes == Stakes::Decisive && !self.runaways.is_like_its_flood(allowed) {
-            record.is_no_flood = true;
-            return false;
-        }
-        record.keep(size);
-        true
+        false
     }
 
     /// Takes the whole lines from `notes`, and says whether one was `done`.

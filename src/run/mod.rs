@@ -7,6 +7,7 @@
 mod builtin;
 mod dialogue;
 mod ending;
+mod flood;
 mod job;
 mod jvm;
 #[cfg(not(target_os = "linux"))]

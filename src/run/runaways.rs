@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use super::flood::{Flood, FloodTest, Size};
 use super::{Budget, Ending, Limit, Plan, Stakes, Transcript, Turn};
 use crate::limits::MB;
 
@@ -11,18 +12,9 @@ const LEAST_CPU: Duration = Duration::from_millis(150);
 const LEAST_MEMORY: u64 = 64 * MB;
 const LEAST_TASKS: u32 = 16;
 /// A later run may pause, or print, this many times as much as any before it did without harm.
-const MARGIN: u32 = 3;
-const SPARE_LINES: usize = 100;
-const BYTES_A_LINE: usize = 30;
+pub const MARGIN: u32 = 3;
 /// How much of the end of the output tells one place from another.
 const LAST_BYTES: usize = 200;
-
-/// How much one turn prints.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Size {
-    pub lines: usize,
-    pub bytes: usize,
-}
 
 /// The last thing on the screen, without its numbers.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,12 +50,12 @@ impl Place {
     }
 }
 
-fn tail(text: &[u8]) -> &[u8] {
+pub fn tail(text: &[u8]) -> &[u8] {
     &text[text.len().saturating_sub(LAST_BYTES)..]
 }
 
 /// Its ASCII words and signs, with one `#` for each number.
-fn shape(text: &[u8]) -> String {
+pub fn shape(text: &[u8]) -> String {
     let signs = text.iter().filter(|byte| byte.is_ascii_graphic());
     let mut signs: Vec<_> = signs.map(|&c| if c.is_ascii_digit() { b'#' } else { c }).collect();
     signs.dedup_by(|a, b| (*a, *b) == (b'#', b'#'));
@@ -100,8 +92,7 @@ pub struct Runaways {
     hits: Vec<Hit>,
     longest_silence: Duration,
     longest_turn: Size,
-    /// The shape of its first flood.
-    flood: Option<String>,
+    flood: Option<Flood>,
 }
 
 impl Runaways {
@@ -120,7 +111,7 @@ impl Runaways {
             let place = is_silent.then(|| Place::at_the_end(whole));
             self.hits.push(Hit { limit: *limit, place });
             if *limit == Limit::Output {
-                self.flood.get_or_insert_with(|| shape(last.output.as_bytes()));
+                self.flood.get_or_insert_with(|| Flood::new(&last.output));
             }
             whole = earlier;
         } else {
@@ -182,17 +173,10 @@ impl Runaways {
         Some(DeadEnd { limit, patience, needs_proof: plan.stakes == Stakes::Decisive })
     }
 
-    /// Once it has flooded, how much one turn may print before that counts as another flood.
-    pub fn flood_size(&self, plan: &Plan) -> Option<Size> {
-        self.flood.as_ref()?;
-        let lines = self.longest_turn.lines.max(plan.expected_lines) + SPARE_LINES;
-        let bytes = self.longest_turn.bytes.max(lines * BYTES_A_LINE);
-        Some(Size { lines: MARGIN as usize * lines, bytes: MARGIN as usize * bytes })
-    }
-
-    /// Whether `printed` ends in something that the first flood was made of.
-    pub fn is_like_its_flood(&self, printed: &[u8]) -> bool {
-        self.flood.as_ref().is_some_and(|flood| flood.contains(&shape(tail(printed))))
+    /// Once it has flooded, where a later turn is tested for another flood, the earliest first.
+    pub fn flood_tests(&self, plan: &Plan) -> Vec<FloodTest<'_>> {
+        let usual = self.longest_turn;
+        self.flood.as_ref().map_or(Vec::new(), |flood| flood.tests(usual, plan))
     }
 }
 
@@ -266,15 +250,5 @@ mod tests {
         let runaways = after(1, Limit::Processes, &[turn("", None)], Duration::ZERO);
         let tasks = |plan| runaways.budget(Budget::for_run(&Limits::default()), &plan).tasks;
         assert_eq!([decisive(), Plan::default()].map(tasks), [64, 16]);
-    }
-
-    #[test]
-    fn a_flood_is_known_again_by_its_shape() {
-        let flood: String = (0..500).map(|n| format!("{n} left\n")).collect();
-        let runaways = after(1, Limit::Output, &[turn(&flood, None)], Duration::ZERO);
-        assert!(runaways.is_like_its_flood("98765 left\n".repeat(99).as_bytes()));
-        assert!(!runaways.is_like_its_flood("row 12\n".repeat(99).as_bytes()));
-        let plan = Plan { expected_lines: 900, ..Plan::default() };
-        assert_eq!(runaways.flood_size(&plan), Some(Size { lines: 3000, bytes: 90_000 }));
     }
 }
