@@ -40,7 +40,7 @@ fn is_pause(lower: &str) -> bool {
             r#"(?: \b(?:press|hit|push|tap|strike|click)\ +(?:the\ +)?[<\[('"]*
                    (?:enter|return|any\ ?(?:key|button|thing)|a\ key|space\ ?(?:bar)?)
                  | \b(?:enter|type)\ any\ ?(?:key|thing|(?:letter|char[a-z]*|number)\ to)
-                 | (?:^|[<\[(])\ *(?:enter|return|any\ key)[>\])]?\ to\ (?:continue|begin|start|exit|go\ on)
+                 | (?:^|[<\[(])\ *(?:enter|return|any\ key)[>\])]?\ to\ (?:continue|begin|start|exit|go\ on|go\ back)
                  | \[enter\] )
                (?P<purpose>[^.?!:]*) [^a-z0-9]*$"#,
         )
@@ -145,6 +145,7 @@ mod tests {
             "Press Enter to continue or Q to quit: ",
             "Enter any key to exit: ",
             "[Enter] to continue",
+            "(enter to go back)",
             "Take a breath and press Enter.",
         ] {
             assert_eq!(aside(text), Some(Aside::Pause), "{text}");

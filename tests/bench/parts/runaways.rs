@@ -76,8 +76,8 @@ fn check(id: &str, path: &Path) -> (f64, f64, Value) {
     (measured.seconds, measured.peak_mb, report)
 }
 
-fn row(name: &str, cells: [(f64, f64, Value); 3]) {
-    let cells = cells.map(|(seconds, peak, _)| format!("{seconds:.1} s, {peak:.0} MB"));
+fn row(name: &str, cells: [(f64, f64); 3]) {
+    let cells = cells.map(|(seconds, peak)| format!("{seconds:.1} s, {peak:.0} MB"));
     println!("| {name} | {} |", cells.join(" | "));
 }
 
@@ -95,21 +95,21 @@ pub fn run() {
                     &verdicts.find(|verdict| verdict["id"] == "finishes").unwrap()["message"];
                 assert!(message.as_str().unwrap().contains(word), "{name}: {message}");
                 assert!(!is_late || failed(&report) == ["finishes"], "{name}: {report}");
-                (seconds, peak, report)
+                (seconds, peak)
             });
             row(&format!("{}{name}", if is_late { "plays, then " } else { "" }), cells);
         }
     }
     row(
-        "slowest sample that fails `finishes`",
+        "the worst of the samples that fail `finishes`",
         ASSIGNMENTS.map(|id| {
             let samples = samples(id)
                 .into_iter()
                 .filter(|sample| sample.fails.split(',').any(|id| id == "finishes"));
-            samples
-                .map(|sample| check(id, &sample.path))
-                .max_by(|a, b| a.0.total_cmp(&b.0))
-                .unwrap()
+            let checked = samples.map(|sample| check(id, &sample.path));
+            checked.fold((0.0, 0.0), |worst, (seconds, peak, _)| {
+                (seconds.max(worst.0), peak.max(worst.1))
+            })
         }),
     );
 }

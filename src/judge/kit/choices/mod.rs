@@ -140,7 +140,7 @@ fn last_lines(text: &str) -> Vec<(usize, String)> {
         .take(LINES)
         .map(|(start, line)| {
             let ascii = line.chars().flat_map(|c| {
-                let stand_in = if matches!(c, '–' | '—' | '→') { '-' } else { ' ' };
+                let stand_in = if matches!(c, '–' | '—' | '→' | '·') { '-' } else { ' ' };
                 std::iter::repeat_n(if c.is_ascii() { c } else { stand_in }, c.len_utf8())
             });
             let ascii: String = ascii.take(LONGEST_LINE).collect();

@@ -13,7 +13,7 @@ fn a_listed_menu_is_read_in_any_punctuation() {
         ["N. L", "N) L", "[N] L", "(N) L", " N -> L", "N - L", "N – L", "N: L", "N L", "N.) L"]
             .into_iter()
             .chain(["| N. L |", "Option N: L", "L ..... N", "L = N", "L (N)", "N\tL", "║ N. L ║"])
-            .chain(["N.- L", "N> L"])
+            .chain(["N.- L", "N> L", "N · L"])
     {
         let option = |n, label| line.replace('N', n).replace('L', label);
         let menu = format!("{}\n{}\nChoose 1 or 2: ", option("1", "Add"), option("2", "Quit"));
@@ -24,6 +24,8 @@ fn a_listed_menu_is_read_in_any_punctuation() {
 #[test]
 fn choices_within_a_sentence_get_their_own_words() {
     offers("Enter A to add or S to sort: ", "A=to add or; S=to sort");
+    offers("1 · Add    2 · Quit", "1=Add; 2=Quit");
+    offers("1) Add · 2) Quit", "1=Add; 2=Quit");
     offers("1) Add 2) Sort 3) Quit > ", "1=Add; 2=Sort; 3=Quit");
     offers("To add press 1, to quit press 2: ", "1=To add press; 2=to quit press");
     offers("(A)dd, (S)ort or e(x)it? ", "A=Add; S=Sort or; x=exit");
