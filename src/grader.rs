@@ -69,15 +69,12 @@ impl<'a> Grader<'a> {
         let Manifest { languages, limits, .. } = &self.assignment.manifest;
         let mut build = self.workshop.build(submission, languages, limits)?;
         let (on_limit, limit_met) = mpsc::channel();
-        build.outcome = match build.outcome {
-            Outcome::Built(subject) => {
-                Outcome::Built(Box::new(Watched { subject, abandoned, on_limit }))
-            }
-            other => {
-                drop(on_limit);
-                other
-            }
-        };
+        if let Outcome::Built(subject) = build.outcome {
+            build.outcome = Outcome::Built(Box::new(Watched { subject, abandoned, on_limit }));
+        } else {
+            // The thread below waits for as long as a sender lives.
+            drop(on_limit);
+        }
         let warnings = std::mem::take(&mut build.warnings);
         let look_closer = || self.workshop.closer_warnings(sources, limits);
         thread::scope(|scope| {

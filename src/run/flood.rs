@@ -53,7 +53,7 @@ impl Flood {
             size: Size { lines: margin * lines, bytes: margin * bytes },
             like: (plan.stakes == Stakes::Decisive).then_some(&self.shape),
         };
-        // A flood that follows a long table is no longer form of that table.
+        // Lines that first appear after a long table cannot be the rows of a longer one.
         let after_a_table = FloodTest {
             size: Size { lines: self.lines_before + margin * SPARE_LINES, bytes: usize::MAX },
             like: Some(&self.shape[self.endless_from..]),

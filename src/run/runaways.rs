@@ -175,8 +175,7 @@ impl Runaways {
 
     /// Once it has flooded, where a later turn is tested for another flood, the earliest first.
     pub fn flood_tests(&self, plan: &Plan) -> Vec<FloodTest<'_>> {
-        let usual = self.longest_turn;
-        self.flood.as_ref().map_or(Vec::new(), |flood| flood.tests(usual, plan))
+        self.flood.as_ref().map_or(Vec::new(), |flood| flood.tests(self.longest_turn, plan))
     }
 }
 
