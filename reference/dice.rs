@@ -1,6 +1,7 @@
 //! Randomness that can be seeded or scripted.
 
 use std::fmt;
+use std::panic::Location;
 use std::str::FromStr;
 
 use rand::{RngCore, SeedableRng};
@@ -18,13 +19,22 @@ pub struct Draw {
 impl Draw {
     /// The finest draw: C's `rand()` has this many values.
     pub const FINEST: u32 = 1 << 31;
+    /// The first outcome of any choice.
+    pub const FIRST: Self = Self { k: 0, n: 1 };
 
     pub fn new(k: u32, n: u32) -> Option<Self> {
         (k < n && n <= Self::FINEST).then_some(Self { k, n })
     }
 
+    /// The finest draw that the upper bits of `word` make.
+    pub fn fine(word: u32) -> Self {
+        Self { k: word >> 1, n: Self::FINEST }
+    }
+
+    /// Just above K/N, as a steered program gets it, so that both round alike.
     pub fn fraction(self) -> f64 {
-        f64::from(self.k) / f64::from(self.n)
+        let exact = f64::from(self.k) / f64::from(self.n);
+        if self.k == 0 || self.n == Self::FINEST { exact } else { exact.next_up().next_up() }
     }
 
     /// K and N.
@@ -72,29 +82,36 @@ impl fmt::Display for Draw {
     }
 }
 
-pub struct Dice(Box<dyn Iterator<Item = Draw>>);
+pub struct Dice(Box<dyn FnMut(u32, Option<u32>) -> Draw>);
 
 impl Dice {
+    /// `draw` is given the line that asks, and how many outcomes it asks for, if it says.
+    pub fn from_fn(draw: impl FnMut(u32, Option<u32>) -> Draw + 'static) -> Self {
+        Self(Box::new(draw))
+    }
+
     /// Takes raw ChaCha8 words, whose stream is fixed; `rand`'s own generators and ranges may
     /// change between its releases.
     pub fn seeded(seed: u64) -> Self {
         let mut stream = ChaCha8Rng::seed_from_u64(seed);
-        let draw = move || Draw { k: stream.next_u32() >> 1, n: Draw::FINEST };
-        Self(Box::new(std::iter::repeat_with(draw)))
+        Self::from_fn(move |_, _| Draw::fine(stream.next_u32()))
     }
 
     /// The list starts over when it runs out.
     pub fn scripted(draws: Vec<Draw>) -> Self {
-        Self(Box::new(draws.into_iter().cycle()))
+        let mut script = draws.into_iter().cycle();
+        Self::from_fn(move |_, _| script.next().unwrap_or(Draw::FIRST))
     }
 
-    /// Tells `watcher` of each draw.
-    pub fn watched(self, watcher: impl FnMut(&Draw) + 'static) -> Self {
-        Self(Box::new(self.0.inspect(watcher)))
-    }
-
+    #[track_caller]
     pub fn draw(&mut self) -> Draw {
-        self.0.next().unwrap_or(Draw { k: 0, n: 1 })
+        self.0(Location::caller().line(), None)
+    }
+
+    /// From 0 to `sides - 1`.
+    #[track_caller]
+    pub fn below(&mut self, sides: u32) -> u32 {
+        self.0(Location::caller().line(), Some(sides)).below(sides)
     }
 }
 

@@ -123,7 +123,7 @@ fn echo(console: &mut Console<'_>, guess: &str) -> Result<(), Stop> {
 }
 
 fn flip(dice: &mut Dice) -> usize {
-    dice.draw().below(2) as usize
+    dice.below(2) as usize
 }
 
 fn show_flip(console: &mut Console<'_>, coin: impl Display) -> Result<(), Stop> {

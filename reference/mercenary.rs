@@ -6,6 +6,8 @@ use super::{Console, Dice, Stop};
 
 /// A named constant, as the handout asks us to say.
 const TRAITOR: &str = "Kalinga";
+/// Keeps every product within what `fixed` can print.
+const LARGEST: f64 = 1e12;
 
 pub fn play(names: &[String], console: &mut Console<'_>, dice: &mut Dice) -> Result<(), Stop> {
     let mut militia = 0;
@@ -37,14 +39,7 @@ fn hire(console: &mut Console<'_>, dice: &mut Dice, name: &str, salary: f64) -> 
 
     let months = ask(console, "the number of months in battle")?;
     let loot = ask(console, "the Solidus loot value")?;
-    let a = ask(console, "side a")?;
-    let b = ask(console, "side b")?;
-    let c = ask(console, "side c")?;
-    if a + b <= c || a + c <= b || b + c <= a {
-        return Err(Stop::BadInput(format!(
-            "sides {a}, {b} and {c} make no triangle: each must be shorter than the other two together"
-        )));
-    }
+    let [a, b, c] = ask_triangle(console)?;
 
     calc_display_solidus_diff(console, neg_salary, salary, months, percent, loot)?;
     let angles = [calc_angle(a, b, c), calc_angle(b, a, c), calc_angle(c, a, b)];
@@ -56,15 +51,34 @@ fn hire(console: &mut Console<'_>, dice: &mut Dice, name: &str, salary: f64) -> 
 }
 
 fn ask(console: &mut Console<'_>, wanted: &str) -> Result<f64, Stop> {
-    write!(console, "Enter {wanted}: ")?;
-    let word = console.word(wanted)?;
-    word.parse::<u32>().map(f64::from).map_err(|_| {
-        let shown: String = word.chars().take(20).collect();
-        Stop::BadInput(format!(
-            "{wanted} must be a whole number from 0 to {}, not {shown:?}",
-            u32::MAX
-        ))
-    })
+    loop {
+        write!(console, "Enter {wanted}: ")?;
+        let word = console.word(wanted)?;
+        match word.parse::<f64>().ok().filter(|number| number.is_finite()) {
+            None => writeln!(
+                console,
+                "{:?} is not a number.",
+                String::from_iter(word.chars().take(20))
+            )?,
+            Some(number) if number < 0.0 => writeln!(console, "It cannot be negative.")?,
+            Some(number) if number > LARGEST => writeln!(console, "It cannot be above {LARGEST}.")?,
+            // "-0" would print its sign.
+            Some(number) => return Ok(number.abs()),
+        }
+    }
+}
+
+fn ask_triangle(console: &mut Console<'_>) -> Result<[f64; 3], Stop> {
+    loop {
+        let [a, b, c] = [ask(console, "side a")?, ask(console, "side b")?, ask(console, "side c")?];
+        if a + b > c && a + c > b && b + c > a {
+            return Ok([a, b, c]);
+        }
+        writeln!(
+            console,
+            "Sides {a}, {b} and {c} make no triangle: each must be shorter than the other two together."
+        )?;
+    }
 }
 
 fn calc_max_percent(salary: f64) -> f64 {
@@ -180,20 +194,22 @@ mod tests {
     }
 
     #[test]
-    fn bad_input_is_named() {
+    fn decimals_are_taken_and_bad_input_is_asked_for_again() {
         for (typed, why) in [
-            ("", "the input ended before the base salary for Arvok"),
-            ("lots", "the base salary for Arvok must be a whole number"),
-            ("-5", "not \"-5\""),
-            ("500 2.5", "the number of months in battle must be a whole number"),
-            ("500 7 NaN", "the Solidus loot value must be a whole number"),
-            ("500 7 100 3 4", "the input ended before side c"),
-            ("500 7 100 1 2 3", "sides 1, 2 and 3 make no triangle"),
-            ("500 7 100 0 5 5", "sides 0, 5 and 5 make no triangle"),
+            ("lots 500 7 100 3 4 5", "\"lots\" is not a number.\nEnter the base salary"),
+            ("500 -5 7 100 3 4 5", "It cannot be negative.\nEnter the number of months"),
+            ("500 7 NaN 100 3 4 5", "\"NaN\" is not a number.\nEnter the Solidus"),
+            ("1e99 500 7 100 3 4 5", "It cannot be above 1000000000000.\nEnter the base"),
+            ("500 7 100 1 2 3 3 4 5", "Sides 1, 2 and 3 make no triangle"),
+            ("500 7 100 0 5 5 3 4 5", "other two together.\nEnter side a"),
+            ("500.5 2.5 99.9 0.3 .4 0.5", "Salary: 500.50"),
         ] {
-            let message = screen(play, &["Arvok"], typed, "1/2").1.unwrap_err().to_string();
-            assert!(message.contains(why), "{typed}: {message}");
+            let (shown, played) = screen(play, &["Arvok"], typed, "1/2");
+            assert!(played.is_ok() && shown.contains(why), "{typed}: {shown}");
+            assert!(shown.contains("Angle C: 90.00"), "{typed}: {shown}");
         }
+        let ended = screen(play, &["Arvok"], "500 7 100 3 4", "1/2").1.unwrap_err();
+        assert_eq!(ended.to_string(), "the input ended before side c");
     }
 
     #[test]

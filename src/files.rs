@@ -32,6 +32,18 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Like `write`, for a file of the user's: a link to it stays a link, and its permissions stay.
+pub fn write_through(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let before = fs::metadata(&real);
+    write(&real, bytes)?;
+    if let Ok(before) = before {
+        // Some shared drives have no permissions to set.
+        let _ = fs::set_permissions(&real, before.permissions());
+    }
+    Ok(())
+}
+
 /// Makes a folder, with its parents, that only its owner can enter.
 pub fn make_private_folder(path: &Path) -> std::io::Result<()> {
     let mut builder = fs::DirBuilder::new();

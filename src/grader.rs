@@ -1,8 +1,10 @@
 //! From a submission to its report: the one path that every command takes.
 
+use std::cell::Cell;
 use std::panic::resume_unwind;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Once, mpsc};
 use std::thread;
 
 use anyhow::{Result, bail, ensure};
@@ -10,15 +12,20 @@ use anyhow::{Result, bail, ensure};
 use crate::assignment::{Assignment, Manifest};
 use crate::build::{Outcome, Workshop};
 use crate::cache::{self, BUILD_STAMP};
-use crate::judge::{self, Options, Report, Status};
+use crate::judge::{self, Options, Report, Status, hundredths};
 use crate::language::{Language, Source};
-use crate::run::{Ending, Plan, Subject, Transcript, Typist};
+use crate::run::{Ending, Plan, Program, Transcript, Typist};
 use crate::submission::Submission;
+use crate::text::visible;
+
+const UNIT: f64 = 1e6;
 
 /// One assignment, ready to grade from any number of threads.
 pub struct Grader<'a> {
     workshop: &'a Workshop,
     assignment: &'a Assignment,
+    /// With `UNIT` points for each requirement, so that a change of points needs no new run.
+    unweighted: Assignment,
     options: Options,
     /// Everything but the submission and its compiler that decides a report.
     fingerprint: String,
@@ -32,11 +39,24 @@ impl<'a> Grader<'a> {
         options: Options,
     ) -> Result<Self> {
         assignment.ensure_fresh()?;
+        assignment.ensure_decisive()?;
         options.check(assignment)?;
+        // A server makes a grader for every upload.
+        static WARNED: Once = Once::new();
+        WARNED.call_once(|| {
+            assignment.warnings().iter().for_each(|why| eprintln!("warning: {}", visible(why)))
+        });
+        let mut unweighted = assignment.clone();
+        unweighted
+            .manifest
+            .requirements
+            .iter_mut()
+            .for_each(|requirement| requirement.points = UNIT);
+        unweighted.model.iter_mut().for_each(|model| model.offered.clear());
         let settings = serde_json::to_string(&(&options, workshop.confinement()))?;
         let fingerprint =
-            cache::key("grader", &[&BUILD_STAMP, &assignment.fingerprint(), &settings]);
-        Ok(Self { workshop, assignment, options, fingerprint })
+            cache::key("grader", &[&BUILD_STAMP, &unweighted.fingerprint(), &settings]);
+        Ok(Self { workshop, assignment, unweighted, options, fingerprint })
     }
 
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
@@ -49,6 +69,17 @@ impl<'a> Grader<'a> {
         submission: &Submission,
         abandoned: Arc<AtomicBool>,
     ) -> Result<Report> {
+        let mut report = self.weighted(submission, abandoned)?;
+        report.settle(&self.assignment.answers);
+        Ok(report)
+    }
+
+    /// With every question open, even those that the assignment has an answer to.
+    pub fn grade_unsettled(&self, submission: &Submission) -> Result<Report> {
+        self.weighted(submission, Arc::default())
+    }
+
+    fn weighted(&self, submission: &Submission, abandoned: Arc<AtomicBool>) -> Result<Report> {
         let manifest = &self.assignment.manifest;
         if let Some(why) = submission.why_unusable(&manifest.languages) {
             bail!(why);
@@ -57,7 +88,17 @@ impl<'a> Grader<'a> {
         let language = sources.first().map(|source| source.language);
         let toolchain = self.workshop.toolchain(language.unwrap_or(Language::Cpp))?;
         let key = cache::key("report", &[&self.fingerprint, &toolchain, &submission.fingerprint()]);
-        self.workshop.remembered(&key, || self.grade_afresh(submission, &sources, abandoned))
+        let mut report = self
+            .workshop
+            .remembered(&key, || self.grade_afresh(submission, &sources, abandoned))?;
+        for verdict in &mut report.requirements {
+            if let Some(own) = manifest.requirements.iter().find(|own| own.id == verdict.id) {
+                (verdict.points, verdict.max_points) =
+                    (hundredths(own.points * (verdict.points / UNIT)), own.points);
+            }
+        }
+        report.total();
+        Ok(report)
     }
 
     fn grade_afresh(
@@ -67,21 +108,34 @@ impl<'a> Grader<'a> {
         abandoned: Arc<AtomicBool>,
     ) -> Result<Report> {
         let Manifest { languages, limits, .. } = &self.assignment.manifest;
-        let mut build = self.workshop.build(submission, languages, limits)?;
+        let mut build = self.workshop.build_for(self.assignment, submission, languages)?;
         let (on_limit, limit_met) = mpsc::channel();
-        if let Outcome::Built(subject) = build.outcome {
-            build.outcome = Outcome::Built(Box::new(Watched { subject, abandoned, on_limit }));
+        let runs_made = Rc::new(Cell::new(0));
+        if let Outcome::Built(program) = build.outcome {
+            build.outcome = Outcome::Built(Box::new(Watched {
+                program,
+                abandoned,
+                on_limit,
+                runs_made: runs_made.clone(),
+            }));
         } else {
             // The thread below waits for as long as a sender lives.
             drop(on_limit);
         }
-        let warnings = std::mem::take(&mut build.warnings);
+        let warnings = build.warnings.clone();
+        // The closer look is at a program by itself.
+        let sources = if self.assignment.replaces_main() || !self.assignment.provided.is_empty() {
+            &[]
+        } else {
+            sources
+        };
         let look_closer = || self.workshop.closer_warnings(sources, limits);
         thread::scope(|scope| {
             // A runaway is slow enough to judge without a second compile after it.
             let meanwhile = scope.spawn(move || limit_met.recv().ok().map(|()| look_closer()));
             let mut report =
-                judge::judge(self.assignment, build, &self.options, self.workshop.confinement())?;
+                judge::judge(&self.unweighted, build, &self.options, self.workshop.confinement())?;
+            report.runs_made = runs_made.get();
             let early = meanwhile.join().unwrap_or_else(|panic| resume_unwind(panic));
             if !report.runs.is_empty() && self.has_failed_a_run(&report) {
                 report.warnings = early.unwrap_or_else(look_closer)?.unwrap_or(warnings);
@@ -100,15 +154,17 @@ impl<'a> Grader<'a> {
 }
 
 struct Watched {
-    subject: Box<dyn Subject>,
+    program: Box<dyn Program>,
     abandoned: Arc<AtomicBool>,
     on_limit: mpsc::Sender<()>,
+    runs_made: Rc<Cell<usize>>,
 }
 
-impl Subject for Watched {
+impl Program for Watched {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
         ensure!(!self.abandoned.load(Ordering::Relaxed), "the check was abandoned");
-        let run = self.subject.run(plan, typist)?;
+        self.runs_made.set(self.runs_made.get() + 1);
+        let run = self.program.run(plan, typist)?;
         if matches!(run.ending, Ending::Limit(_)) {
             // Only the first is listened for.
             self.on_limit.send(()).ok();

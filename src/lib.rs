@@ -15,6 +15,7 @@ mod grader;
 mod judge;
 mod language;
 mod limits;
+mod mark;
 #[path = "../reference/lib.rs"]
 mod reference;
 mod report;

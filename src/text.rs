@@ -1,31 +1,37 @@
 //! Text as people save and print it.
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use regex::Regex;
 
-/// Reads a saved file: UTF-8, UTF-16 with or without a mark, or Windows-1252. Line ends become `\n`.
+/// Reads a saved file, in whatever encoding. Line ends become `\n`.
 pub fn decode(bytes: &[u8]) -> String {
-    let text = match Encoding::for_bom(bytes).or_else(|| unmarked_utf16(bytes)) {
-        Some((encoding, mark)) => {
-            encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned()
-        }
-        None => utf8_or_windows(bytes),
-    };
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    decode_with_encoding(bytes).0
 }
 
-fn unmarked_utf16(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
-    let start = &bytes[..bytes.len().min(512)];
-    let zeros = |offset| start.iter().skip(offset).step_by(2).filter(|byte| **byte == 0).count();
-    let most = (start.len() / 4).max(1);
-    match (zeros(0) > most, zeros(1) > most) {
-        (false, true) => Some((UTF_16LE, 0)),
-        (true, false) => Some((UTF_16BE, 0)),
-        _ => None,
+pub fn decode_with_encoding(bytes: &[u8]) -> (String, &'static Encoding) {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    // The hint makes Windows-1252 win where a few accents say too little.
+    let (text, encoding, _) = detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(bytes);
+    (text.replace("\r\n", "\n").replace('\r', "\n"), encoding)
+}
+
+/// Saves `text` in `encoding`, or as UTF-8 if that lacks one of its letters. Unicode gets the mark
+/// that spreadsheets know it by.
+pub fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
+    let marked = format!("\u{feff}{text}");
+    match encoding.encode(text) {
+        _ if [UTF_16LE, UTF_16BE].contains(&encoding) => {
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        }
+        (bytes, _, false) if encoding != UTF_8 => bytes.into_owned(),
+        _ => marked.into_bytes(),
     }
 }
 
-/// UTF-8, with any stray byte read as Windows-1252, so that nothing is dropped.
+/// A program's output: UTF-8, with any stray byte read as Windows-1252. Nothing is guessed, so
+/// the same bytes read the same in every piece of it.
 pub fn utf8_or_windows(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
@@ -112,9 +118,23 @@ mod tests {
             b"a \x96 b\r".to_vec(),
             utf16(b"\xff\xfe", u16::to_le_bytes),
             utf16(b"\xfe\xff", u16::to_be_bytes),
-            utf16(b"", u16::to_le_bytes),
         ] {
             assert_eq!(decode(&saved), "a – b\n", "{saved:?}");
+        }
+    }
+
+    #[test]
+    fn a_code_page_is_known_by_its_letters() {
+        for (text, encoding) in [
+            ("Très bien", WINDOWS_1252),
+            ("Søren,Inés,Müller", WINDOWS_1252),
+            ("cout << \"It’s 5 °C, £3\";", WINDOWS_1252),
+            (
+                "// Программа считает сумму двух чисел и выводит результат",
+                encoding_rs::WINDOWS_1251,
+            ),
+        ] {
+            assert_eq!(decode(&encode(text, encoding)), text);
         }
     }
 

@@ -24,7 +24,7 @@ impl Palette {
     /// One draw for each place, left to right.
     pub fn random(&self, dice: &mut Dice) -> Code {
         let sides = self.symbols.len() as u32;
-        Code(std::array::from_fn(|_| self.symbols[dice.draw().below(sides) as usize]))
+        Code(std::array::from_fn(|_| self.symbols[dice.below(sides) as usize]))
     }
 
     pub fn parse(&self, text: &str) -> Option<Code> {

@@ -18,6 +18,12 @@ pub fn builtin_ids() -> impl Iterator<Item = &'static str> {
     EMBEDDED.iter().filter(|(_, name, _)| *name == MANIFEST).map(|(id, ..)| *id)
 }
 
+/// Whether any built-in's rubric has a requirement of this id.
+pub fn is_builtin_requirement(id: &str) -> bool {
+    let line = format!("id = \"{id}\"");
+    EMBEDDED.iter().any(|(_, name, text)| *name == MANIFEST && text.contains(&line))
+}
+
 #[derive(Clone, Debug)]
 pub enum Folder {
     Disk(PathBuf),

@@ -7,11 +7,11 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::flatten;
 use super::folder::{Folder, MANIFEST, builtin_ids};
 use super::lint::{self, Step};
 use super::manifest::{Manifest, VERSION};
 use super::mistake::{Document, suggestion};
+use super::{flatten, released};
 
 const MOST_LAYERS: usize = 16;
 /// The lists that merge item by item: the list's key, an item's key, and the key that drops items.
@@ -30,16 +30,36 @@ struct Layer {
 pub struct Layers(Vec<Layer>);
 
 impl Layers {
-    pub fn read(folder: Folder) -> Result<Self> {
+    /// `edited` stands in for the folder's own manifest.
+    pub fn read(folder: Folder, mut edited: Option<String>) -> Result<Self> {
         let mut layers = Self(Vec::new());
         let mut next = Some(folder);
         while let Some(folder) = next {
             let label = folder.label(MANIFEST);
-            let text = folder.read(MANIFEST)?.with_context(|| format!("{label} is missing"))?;
-            layers.push(folder, Document { label, text: text.into_owned() });
+            let text = edited.take().or(folder.read(MANIFEST)?.map(Into::into));
+            let text = text.with_context(|| format!("{label} is missing"))?;
+            layers.push(folder, Document { label, text });
             next = layers.parent_of(&layers.0[layers.0.len() - 1])?;
+            if let Some(Folder::Builtin(id)) = next
+                && layers.has_version_1_script()?
+            {
+                next = released::builtin(id)?.or(next);
+            }
         }
         Ok(layers)
+    }
+
+    fn has_version_1_script(&self) -> Result<bool> {
+        for layer in self.0.iter().filter(|layer| !matches!(layer.folder, Folder::Builtin(_))) {
+            let table = self.parse(layer)?;
+            let version = table.get("version").and_then(|version| version.get_ref().as_integer());
+            if version.is_some_and(|number| number.as_str() == "1")
+                && !layer.folder.script_names()?.is_empty()
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn push(&mut self, folder: Folder, document: Document) {
@@ -168,10 +188,10 @@ impl Layers {
         };
         let number = version.get_ref().as_integer().and_then(|n| n.as_str().parse::<u32>().ok());
         let (problem, help) = match number {
-            Some(VERSION) => return Ok(()),
+            Some(1..=VERSION) => return Ok(()),
             Some(newer) if newer > VERSION => (
                 "this assignment was written for a newer labcheck",
-                format!("this one reads version {VERSION}; update labcheck"),
+                format!("this one reads up to version {VERSION}; update labcheck"),
             ),
             _ => ("this is not a version", format!("write `version = {VERSION}`")),
         };

@@ -9,13 +9,13 @@ use crate::language::Language;
 use crate::limits::Limits;
 use crate::reference::Draw;
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// A labcheck assignment.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
-    /// The version of this format and of the script API: 1.
+    /// The version of this format and of the script API: 1 or 2. `wording` and calls need 2.
     pub version: u32,
     /// An assignment to build on: a folder, relative to this one, or a built-in id.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -36,10 +36,20 @@ pub struct Manifest {
     /// The languages that students may use; any, if empty.
     #[serde(default, skip_serializing_if = "is_default")]
     pub languages: Vec<Language>,
+    /// `free` learns the lab from its solution, for the checks `value`, `outcome` and `random`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub wording: Wording,
     /// A student's bundle has none.
     pub reference: Option<Reference>,
     /// The Lua file that judges the requirements whose `check` is `script`.
     pub script: Option<String>,
+    /// Files in `provided/` that every program is given: headers, libraries, starter files and data.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub provide: Vec<String>,
+    /// A main program in `provided/`, which is run in place of the student's own.
+    pub driver: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub build: BuildOptions,
     #[serde(default, skip_serializing_if = "is_default")]
     pub limits: Limits,
     /// Free-form data for the script, such as its vocabulary.
@@ -49,6 +59,80 @@ pub struct Manifest {
     pub requirements: Vec<Requirement>,
     #[serde(default, rename = "case")]
     pub cases: Vec<Case>,
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Wording {
+    /// Students word their programs as they like
+    Free,
+    /// Students print the solution's words
+    #[default]
+    Fixed,
+}
+
+/// The course's own way to compile.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BuildOptions {
+    /// The language standard, such as `c99`, `c++11`, `gnu++20` or `java11`.
+    pub standard: Option<String>,
+    /// Compiler flags, such as `-Wall`, `-DSIZE=10` or Java's `-Xlint:all`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flags: Vec<String>,
+}
+
+impl BuildOptions {
+    pub fn java_release(&self) -> Option<u32> {
+        self.standard.as_ref()?.strip_prefix("java")?.parse().ok()
+    }
+
+    /// The standard, if it is one of that language.
+    pub fn native_standard(&self, is_c: bool) -> Option<&str> {
+        self.standard
+            .as_deref()
+            .filter(|name| !name.starts_with("java") && name.contains("++") != is_c)
+    }
+
+    pub fn java_flags(&self) -> impl Iterator<Item = &String> {
+        self.flags.iter().filter(|flag| flag.starts_with("-Xlint"))
+    }
+
+    pub fn native_flags(&self) -> impl Iterator<Item = &String> {
+        self.flags.iter().filter(|flag| !flag.starts_with("-Xlint"))
+    }
+}
+
+/// What `transcript` and `files` forgive, unless it is named under `strict`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Detail {
+    /// Letter case, in every word.
+    Case,
+    /// Every sign and operator.
+    Signs,
+    /// The digits of each number as they are written, with the zeros at both ends.
+    Zeros,
+    /// The spaces in each line.
+    Layout,
+}
+
+/// How far off a number may be.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tolerance {
+    absolute: Option<f64>,
+    relative: Option<f64>,
+}
+
+impl Tolerance {
+    pub fn around(self, value: f64) -> Option<f64> {
+        self.absolute
+            .into_iter()
+            .chain(self.relative.map(|share| share * value.abs()))
+            .reduce(f64::max)
+    }
 }
 
 /// The solution that snapshots are made from.
@@ -70,20 +154,39 @@ pub struct Requirement {
     pub rule: String,
     pub points: f64,
     pub check: Check,
+    /// For `value` and `outcome`: the solution's line, with `{}` for what is judged and `_` for
+    /// whatever else varies in it.
+    pub line: Option<String>,
+    /// For `outcome`, in place of `line`: the solution's lines that must be told apart.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outcomes: Vec<String>,
     /// For a check that compares runs: the cases to use; all, if empty.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cases: Vec<String>,
     /// For `transcript` and `files`: punctuation and other symbols count too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub symbols: bool,
+    /// For `transcript` and `files`: what counts everywhere, and not only where it carries meaning.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub strict: Vec<Detail>,
+    /// For `transcript` and `files`: the lines may come in any order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub any_order: bool,
+    /// For `transcript`: a failure keeps a share of the points for what is right.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub partial_credit: bool,
+    /// For `calls`: only the cases of this function.
+    pub function: Option<String>,
     /// For `words`: the phrases to find, in place of the reference's words.
     #[serde(default, skip_serializing_if = "is_default")]
     pub words: Vec<String>,
     /// For `words`, `numbers` and `table`: only the reference's lines that hold this text count.
     pub lines_with: Option<String>,
-    /// For `numbers` and `table`: how far off a value may be. If left out, it must round to the
+    /// For `value`, `calls`, `numbers` and `table`: how far off a value may be. If left out, it must round to the
     /// reference's.
     pub tolerance: Option<f64>,
+    /// The same, as a share of the value: 0.01 is 1%.
+    pub relative_tolerance: Option<f64>,
     /// For `source`: a tree-sitter query for each language.
     #[serde(default, skip_serializing_if = "is_default")]
     pub query: BTreeMap<Language, String>,
@@ -100,20 +203,35 @@ impl Requirement {
             rule: rule.to_owned(),
             points,
             check,
+            line: None,
+            outcomes: Vec::new(),
             cases: Vec::new(),
             symbols: false,
             words: Vec::new(),
             lines_with: None,
             tolerance: None,
+            relative_tolerance: None,
+            strict: Vec::new(),
+            any_order: false,
+            partial_credit: false,
+            function: None,
             query: BTreeMap::new(),
             at_least: None,
             at_most: None,
         }
     }
 
+    pub fn tolerance(&self) -> Tolerance {
+        Tolerance { absolute: self.tolerance, relative: self.relative_tolerance }
+    }
+
     pub fn uses(&self, case: &Case) -> bool {
         (self.cases.is_empty() || self.cases.contains(&case.name))
-            && (self.check != Check::Files || !case.output_files.is_empty())
+            && (self.function.is_none() || self.function == case.function)
+            && match self.check {
+                Check::Files => !case.output_files.is_empty(),
+                check => (check == Check::Calls) == case.call.is_some(),
+            }
     }
 }
 
@@ -131,6 +249,12 @@ pub enum Check {
     Script,
     /// The script's `judge_source` decides.
     SourceScript,
+    /// A value that the solution works out appears, in any wording.
+    Value,
+    /// The program tells apart what the solution tells apart, in any wording.
+    Outcome,
+    /// Its random numbers have the solution's range and odds, and are seeded as the solution's are.
+    Random,
     /// The output matches the snapshots; spacing, letter case and punctuation are forgiven.
     Transcript,
     /// The output matches the snapshots character for character.
@@ -143,23 +267,34 @@ pub enum Check {
     Table,
     /// The cases' `output_files` match the reference's.
     Files,
+    /// Each call returns, raises, changes and prints what the solution's does.
+    Calls,
+    /// It ends with the solution's exit code.
+    ExitCode,
+    /// The compiler has no warning about it.
+    NoWarnings,
     /// A tree-sitter query matches the source.
     Source,
 }
 
 impl Check {
     pub fn reads_source(self) -> bool {
-        matches!(self, Self::SourceScript | Self::Source)
+        matches!(self, Self::SourceScript | Self::Source | Self::NoWarnings)
     }
 
     /// Whether it sets the program's runs beside the snapshots, with no script.
     pub fn compares(self) -> bool {
-        use Check::{Exact, Files, Numbers, Table, Transcript, Words};
-        matches!(self, Transcript | Exact | Words | Numbers | Table | Files)
+        use Check::{Calls, Exact, ExitCode, Files, Numbers, Table, Transcript, Words};
+        matches!(self, Transcript | Exact | Words | Numbers | Table | Files | Calls | ExitCode)
+    }
+
+    /// Whether it rests on what was learned from the solution.
+    pub fn is_learned(self) -> bool {
+        matches!(self, Self::Value | Self::Outcome | Self::Random)
     }
 
     pub fn needs_runs(self) -> bool {
-        self.compares() || matches!(self, Self::Finishes | Self::Script)
+        self.compares() || self.is_learned() || matches!(self, Self::Finishes | Self::Script)
     }
 }
 
@@ -168,10 +303,14 @@ impl Check {
 pub struct Case {
     /// Letters, digits, `-` and `_`. Its snapshot is `snapshots/NAME.txt`.
     pub name: String,
+    /// A call, or a few statements, in the solution's language. It is run in place of the program.
+    pub call: Option<String>,
+    /// The function or class that the call tests.
+    pub function: Option<String>,
     /// The program's command-line arguments.
     #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<String>,
-    /// The lines to type, one for each read.
+    /// The lines to type, one for each read. `\u0004` at the end of the last is the end of input.
     #[serde(default, skip_serializing_if = "is_default")]
     pub input: Vec<String>,
     /// What the random calls return: K/N is the point K/N between 0 and 1.
@@ -189,6 +328,17 @@ pub struct Case {
     pub output_files: Vec<String>,
 }
 
+impl Case {
+    /// Its call, or nothing.
+    pub fn code(&self) -> &str {
+        self.call.as_deref().unwrap_or_default()
+    }
+
+    pub fn ends_input(&self) -> bool {
+        self.input.last().is_some_and(|line| line.ends_with(crate::run::END_OF_INPUT))
+    }
+}
+
 /// The JSON schema of one manifest, for editors.
 pub fn schema() -> String {
     let mut schema = schemars::schema_for!(Manifest).to_value();
@@ -198,7 +348,7 @@ pub fn schema() -> String {
     format!("{schema:#}\n")
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 

@@ -35,6 +35,8 @@ pub struct Snapshot {
     pub transcript: Transcript,
     /// The first turn, from 0, whose output changes from run to run whatever the draws are.
     pub varies_from: Option<usize>,
+    /// The words that the solution made from its input, in which letter case counts.
+    pub made_words: Vec<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -45,7 +47,7 @@ pub enum Unreadable {
 
 impl Snapshot {
     pub fn new(case: &Case, transcript: Transcript, varies_from: Option<usize>) -> Self {
-        Self { case: digest(case), transcript, varies_from }
+        Self { case: digest(case), transcript, varies_from, made_words: Vec::new() }
     }
 
     pub fn is_of(&self, case: &Case) -> bool {
@@ -69,6 +71,12 @@ impl Snapshot {
         }
         if let Some(turn) = self.varies_from {
             field("varies from turn", (turn + 1).to_string());
+        }
+        if self.transcript.exit_code != 0 {
+            field("exit code", self.transcript.exit_code.to_string());
+        }
+        if !self.made_words.is_empty() {
+            field("made from the input", self.made_words.join(" "));
         }
         for (turn, number) in self.transcript.turns.iter().zip(1..) {
             if turn.seeds > 0 {
@@ -120,12 +128,17 @@ impl Snapshot {
             .collect::<Option<_>>()?;
 
         let (mut case, mut varies_from) = (None, None);
+        let (mut exit_code, mut made_words) = (0, Vec::new());
         let index = |number: &str| number.parse::<usize>().ok()?.checked_sub(1);
         for line in header.lines().skip(1) {
             let (key, value) = line.split_once(": ")?;
             match key.split(' ').collect::<Vec<_>>()[..] {
                 ["case"] => case = Some(value.to_owned()),
                 ["args"] => {}
+                ["exit", "code"] => exit_code = value.parse().ok()?,
+                ["made", "from", "the", "input"] => {
+                    made_words = value.split(' ').map(String::from).collect()
+                }
                 ["varies", "from", "turn"] => varies_from = Some(index(value)?),
                 ["turn", number, fact] => {
                     let turn = turns.get_mut(index(number)?)?;
@@ -142,18 +155,19 @@ impl Snapshot {
                 _ => return None,
             }
         }
-        let transcript = Transcript { turns, ending: Ending::Exited, files };
-        Some(Self { case: case?, transcript, varies_from })
+        let transcript = Transcript { turns, ending: Ending::Exited, files, exit_code };
+        Some(Self { case: case?, transcript, varies_from, made_words })
     }
 }
 
 /// Of everything in a case that decides its run.
 fn digest(case: &Case) -> String {
     let deciding = (&case.args, &case.input, &case.draws, &case.files, &case.output_files);
-    blake3::hash(serde_json::json!(deciding).to_string().as_bytes()).to_hex()[..12].to_owned()
+    blake3::hash((serde_json::json!(deciding).to_string() + case.code()).as_bytes()).to_hex()[..12]
+        .to_owned()
 }
 
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     static SPECIAL: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"[«»⟦\p{Cc}\x{202a}-\x{202e}\x{2066}-\x{2069}--\n\t]"));
     let code = |found: &Captures| -> String {
@@ -162,7 +176,7 @@ fn escape(text: &str) -> String {
     SPECIAL.replace_all(text, code).into_owned()
 }
 
-fn unescape(text: &str) -> String {
+pub(super) fn unescape(text: &str) -> String {
     let mut pieces = text.split('⟦');
     let mut plain = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

@@ -34,7 +34,7 @@ fn load(root: &Path, name: &str, manifest: &str) -> Result<Assignment> {
 
 fn said(text: &str) -> Transcript {
     let turns = vec![Turn { output: text.to_owned(), ..Turn::default() }];
-    Transcript { turns, ending: Ending::Exited, files: BTreeMap::new() }
+    Transcript { turns, ending: Ending::Exited, files: BTreeMap::new(), exit_code: 0 }
 }
 
 fn with_snapshots(assignment: &Assignment) -> Assignment {
@@ -82,7 +82,7 @@ fn mistakes_are_shown_at_their_line_in_their_own_file() {
         ("\"two\"", "'ONE'", 16, "used twice"),
         ("\"two\"", "'../two'", 16, "use letters"),
         ("\"rules.lua\"", "'rule.lua'", 4, "did you mean `rules.lua`?"),
-        ("version = 1", "version = 2\nfuture = 1", 1, "newer labcheck"),
+        ("version = 1", "version = 3\nfuture = 1", 1, "newer labcheck"),
         ("id = \"base\"", "extends = '.'", 2, "cannot extend itself"),
     ] {
         files::write(&root.path().join("base").join(MANIFEST), BASE.replace(right, wrong)).unwrap();
@@ -172,13 +172,16 @@ fn any_transcript_survives_being_a_snapshot() {
     for_all(300, parts, |(turns, files)| {
         let turn = |(output, typed, keys, seeds): (String, String, bool, u32)| {
             let draws = vec!["1/3".parse().unwrap(); seeds as usize];
-            Turn { output, typed: Some(typed), keys, draws, seeds }
+            Turn { output, typed: Some(typed), keys, draws, seeds, calls: Vec::new() }
         };
         let mut turns: Vec<_> = turns.into_iter().map(turn).collect();
         let case =
             Case { args: vec![turns.last_mut().unwrap().typed.take().unwrap()], ..Case::default() };
-        let snapshot =
-            Snapshot::new(&case, Transcript { turns, ending: Ending::Exited, files }, Some(0));
+        let snapshot = Snapshot::new(
+            &case,
+            Transcript { turns, ending: Ending::Exited, files, exit_code: 0 },
+            Some(0),
+        );
         let saved = crate::text::decode(snapshot.render(&case).as_bytes());
         assert_eq!(Snapshot::parse(&saved), Ok(snapshot));
     });

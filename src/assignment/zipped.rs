@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -26,7 +26,8 @@ impl Zipped {
         if !path.is_file() || !is_zip_name(path) {
             return Ok(None);
         }
-        let files = read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let files = File::open(path).map_err(Into::into).and_then(read);
+        let files = files.with_context(|| format!("cannot read {}", path.display()))?;
         // Someone who zips the folder again puts everything one level down.
         let homes = files.keys().filter_map(|name| name.strip_suffix(MANIFEST));
         let homes = homes.filter(|home| home.is_empty() || home.ends_with('/'));
@@ -43,9 +44,8 @@ pub fn is_zip_name(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
 }
 
-fn read(path: &Path) -> Result<BTreeMap<String, String>> {
-    let mut zip =
-        zip::ZipArchive::new(File::open(path)?).context("it is damaged; download it again")?;
+pub fn read(file: impl Read + Seek) -> Result<BTreeMap<String, String>> {
+    let mut zip = zip::ZipArchive::new(file).context("it is damaged; download it again")?;
     let (mut files, mut room) = (BTreeMap::new(), MOST_BYTES);
     for index in 0..zip.len() {
         let (mut entry, mut bytes) = (zip.by_index(index)?, Vec::new());

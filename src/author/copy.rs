@@ -39,6 +39,12 @@ impl Solution {
             ([], Some(executable)) => Files::from([(name.clone(), executable.clone())]),
             (sources, _) => (sources.iter())
                 .map(|source| (format!("{name}/{}", source.name), source.text.clone().into_bytes()))
+                .chain(
+                    submission
+                        .data
+                        .iter()
+                        .map(|(file, text)| (format!("{name}/{file}"), text.clone().into_bytes())),
+                )
                 .collect(),
         };
         Ok(Self { submission, name, files })

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::assignment::{Assignment, Case, Check, Manifest};
-use crate::judge::{ScreenLine, screen_lines};
+use crate::judge::{ScreenLine, ShownFile, screen_lines};
 use crate::report::points;
 use crate::text::{clip, shell_word, visible};
 
@@ -46,6 +46,9 @@ fn text(manifest: &Manifest, sample: Option<(&Case, String)>) -> String {
         write!(page, "\nRubric: {} points\n{}", total(manifest), columns(&rubric(manifest), "  "));
     let cases: Vec<_> =
         manifest.cases.iter().map(|case| vec![case.name.clone(), given(case)]).collect();
+    if !manifest.provide.is_empty() {
+        let _ = writeln!(page, "\nProvided: {}", manifest.provide.join(", "));
+    }
     if !cases.is_empty() {
         let _ = write!(page, "\nCases\n{}", columns(&cases, "  "));
     }
@@ -104,10 +107,12 @@ fn languages(manifest: &Manifest) -> String {
 
 fn given(case: &Case) -> String {
     let parts = [
+        ("call", case.call.iter().map(|call| call.replace('\n', " ")).collect()),
         ("args", case.args.iter().map(|arg| shell_word(arg)).collect::<Vec<_>>()),
         ("typed", case.input.iter().map(|line| shell_word(line)).collect()),
         ("draws", case.draws.iter().map(ToString::to_string).collect()),
         ("files", case.files.keys().cloned().collect()),
+        ("writes", case.output_files.clone()),
     ];
     let parts = parts.iter().filter(|(_, items)| !items.is_empty());
     let text = parts.map(|(label, items)| format!("{label}: {}", items.join(" ")));
@@ -115,7 +120,8 @@ fn given(case: &Case) -> String {
 }
 
 fn screen(assignment: &Assignment, case: &Case) -> Option<String> {
-    let lines = screen_lines(&assignment.snapshots.get(&case.name)?.transcript.turns, &[], false);
+    let transcript = &assignment.snapshots.get(&case.name)?.transcript;
+    let lines = screen_lines(&transcript.turns, &[], false);
     let mut text = String::new();
     if !case.args.is_empty() {
         let args: Vec<_> = case.args.iter().map(|arg| shell_word(arg)).collect();
@@ -133,6 +139,14 @@ fn screen(assignment: &Assignment, case: &Case) -> Option<String> {
         next = number + 1;
         let typed = typed.as_ref().map(|typed| format!("«{typed}»")).unwrap_or_default();
         let _ = writeln!(text, "{output}{typed}");
+    }
+    for ShownFile { name, written, text: content } in ShownFile::all(&case.files, &transcript.files)
+    {
+        let _ = writeln!(
+            text,
+            "\n({} the file {name})\n{content}",
+            if written { "it writes" } else { "it is given" }
+        );
     }
     Some(text)
 }

@@ -1,14 +1,15 @@
 //! `labcheck new`: an assignment from a solution, or from another assignment.
 
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::copy::{self, Files, Solution};
+use super::provide::Provision;
 use super::record::{self, Recording};
 use super::snapshots;
-use crate::assignment::{Assignment, MANIFEST, is_plain_name, schema};
+use crate::assignment::{Assignment, MANIFEST, Wording, is_plain_name, schema};
 use crate::files::{self, Scratch};
 use crate::submission::Submission;
 use crate::text::{shell_word, visible};
@@ -21,17 +22,22 @@ pub struct Request {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// Start from a copy of this assignment: a built-in id or a folder
-    #[arg(long, value_name = "ASSIGNMENT", conflicts_with = "Recording")]
+    #[arg(long, value_name = "ASSIGNMENT", conflicts_with_all = ["Recording", "Provision"])]
     from: Option<String>,
     /// Your solution in C, C++, Java or Python: a source file, a folder or a zip
     #[arg(long, value_name = "FILE")]
     reference: Option<PathBuf>,
+    /// Whether students choose their own words; free, unless you answer otherwise at a terminal
+    #[arg(long, value_enum, conflicts_with = "from")]
+    wording: Option<Wording>,
+    #[command(flatten)]
+    provision: Provision,
     #[command(flatten)]
     recording: Recording,
 }
 
 pub fn run(request: &Request, out: &mut dyn Write) -> Result<()> {
-    let Request { folder, from, reference, recording } = request;
+    let Request { folder, from, reference, wording, provision, recording } = request;
     let name = shell_word(&folder.to_string_lossy());
     let solution = reference.as_deref().map(Solution::open).transpose()?;
     ensure!(
@@ -45,10 +51,27 @@ pub fn run(request: &Request, out: &mut dyn Write) -> Result<()> {
             if let Some(solution) = solution {
                 ensure_is_reference(&solution.submission, &assignment)?;
             }
-            record::add_case(&assignment, folder, recording, out)?;
+            ensure!(
+                wording.is_none_or(|wording| wording == assignment.manifest.wording),
+                "{name} has the other wording, and --wording is for a new assignment; choose another folder"
+            );
+            // Otherwise recording would accept a changed reference unseen.
+            assignment.ensure_fresh()?;
+            let assignment = provision.add_to(&assignment, folder, recording.has_calls())?;
+            record::add_cases(&assignment, folder, &name, recording, out)?;
         }
         (false, Some(from), solution) => return duplicate(folder, from, solution, out),
-        (false, None, Some(solution)) => create(folder, solution, recording, out)?,
+        (false, None, Some(solution)) => {
+            // The words of a driver are the instructor's, and a call returns none.
+            let implied =
+                (recording.has_calls() || provision.driver.is_some()).then_some(Wording::Fixed);
+            create(
+                request,
+                solution,
+                wording.or(implied).map_or_else(|| ask_wording(out), Ok)?,
+                out,
+            )?
+        }
         (false, None, None) => bail!(
             "say what to start from: --reference FILE for your own solution, or --from ASSIGNMENT"
         ),
@@ -57,6 +80,24 @@ pub fn run(request: &Request, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "Check a program:      labcheck check {name} FILE")?;
     writeln!(out, "Test the cases:       labcheck validate {name}")?;
     Ok(())
+}
+
+fn ask_wording(out: &mut dyn Write) -> Result<Wording> {
+    while io::stdin().is_terminal() {
+        write!(
+            out,
+            "May students use their own words, or must they print yours? [free/fixed, Enter for free] "
+        )?;
+        out.flush()?;
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        match answer.trim().to_lowercase().as_str() {
+            "" | "free" => break,
+            "fixed" => return Ok(Wording::Fixed),
+            _ => {}
+        }
+    }
+    Ok(Wording::Free)
 }
 
 fn ensure_is_reference(solution: &Submission, assignment: &Assignment) -> Result<()> {
@@ -91,22 +132,26 @@ fn id_for(folder: &Path) -> Result<String> {
 
 /// The assignment is put together elsewhere, so that a failed recording leaves nothing behind.
 fn create(
-    folder: &Path,
+    request: &Request,
     solution: Solution,
-    recording: &Recording,
+    wording: Wording,
     out: &mut dyn Write,
 ) -> Result<()> {
+    let Request { folder, provision, recording, .. } = request;
     let (id, source) = (toml::Value::from(id_for(folder)?), toml::Value::from(solution.name));
-    let manifest = format!(include_str!("starter.toml"), id = id, source = source);
+    let word = if wording == Wording::Free { "free" } else { "fixed" };
+    let manifest = format!(include_str!("starter.toml"), id = id, source = source, wording = word);
     let files = with_manifest(solution.files, &manifest);
     ensure_free(folder, &files)?;
     let draft = Scratch::new()?;
     for (name, bytes) in &files {
         draft.put(name, bytes)?;
     }
-    record::add_case(
-        &Assignment::load(&draft.path().to_string_lossy())?,
+    let empty = Assignment::load(&draft.path().to_string_lossy())?;
+    record::add_cases(
+        &provision.add_to(&empty, draft.path(), recording.has_calls())?,
         draft.path(),
+        &shell_word(&folder.to_string_lossy()),
         recording,
         out,
     )?;

@@ -125,6 +125,14 @@ impl Label {
             let why = verdict.message.lines().next().unwrap_or_default();
             found.push(format!("fails {} ({why})", verdict.id));
         }
+        let open = report
+            .requirements
+            .iter()
+            .filter(|verdict| verdict.status == Status::Review && !is_allowed(&verdict.id));
+        found.extend(
+            open.filter(|_| self.is_correct())
+                .map(|verdict| format!("is correct, but {} is left for review", verdict.id)),
+        );
         found
     }
 }

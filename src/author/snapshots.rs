@@ -3,36 +3,37 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
-use std::time::Duration;
 use std::{fs, io};
 
-use anstyle::AnsiColor;
 use anyhow::{Context, Result, bail};
-use similar::TextDiff;
 
-use super::{counted, reference, samples};
-use crate::assignment::{Assignment, MANIFEST, SNAPSHOTS, Snapshot};
+use super::lessons::Lessons;
+use super::summary::Summary;
+use super::{counted, departure, reference, samples};
+use crate::assignment::{Assignment, LEARNED, MADE_BY, MANIFEST, SNAPSHOTS, Snapshot};
 use crate::build::Workshop;
 use crate::files;
-use crate::judge::Status;
+use crate::judge::{Report, Status};
 use crate::text::{decode, visible};
-
-const LONGEST_DIFF: usize = 120;
-const DIFF_TIME: Duration = Duration::from_secs(1);
 
 /// How the snapshots differ from what the reference prints now.
 pub struct Drift {
     /// The assignment with the new snapshots.
     pub fresh: Assignment,
+    pub lessons: Lessons,
     /// Each file's old and new text; `None` where it does not exist.
     changes: BTreeMap<String, (Option<String>, Option<String>)>,
 }
 
 impl Drift {
     pub fn find(workshop: &Workshop, assignment: &Assignment) -> Result<Self> {
-        let fresh = reference::with_fresh_snapshots(workshop, assignment)?;
+        let (fresh, lessons) = reference::with_fresh_snapshots(workshop, assignment)?;
         let (mut old, mut new) = (assignment.snapshot_files(), fresh.snapshot_files());
         old.extend(assignment.folder.iter().flat_map(|folder| on_disk(folder)));
+        if let Some(folder) = &assignment.folder {
+            old.insert(MANIFEST.to_owned(), decode(&fs::read(folder.join(MANIFEST))?));
+            new.insert(MANIFEST.to_owned(), fresh.manifest_text()?);
+        }
         let names: BTreeSet<_> = old.keys().chain(new.keys()).cloned().collect();
         let mut changes = BTreeMap::new();
         for name in names {
@@ -41,7 +42,7 @@ impl Drift {
                 changes.insert(name, change);
             }
         }
-        Ok(Self { fresh, changes })
+        Ok(Self { fresh, lessons, changes })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -49,6 +50,7 @@ impl Drift {
     }
 
     fn print(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut summary = Summary::default();
         for (name, change) in &self.changes {
             let (Some(old), Some(new)) = change else {
                 let (word, text) = match change {
@@ -59,28 +61,42 @@ impl Drift {
                 writeln!(out, "{word}: {} ({})", visible(name), counted(lines, "line"))?;
                 continue;
             };
-            let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old, new);
-            let diff =
-                visible(&diff.unified_diff().context_radius(2).header(name, name).to_string());
-            for line in diff.lines().take(LONGEST_DIFF) {
-                let style = match line.bytes().next() {
-                    Some(b'-') => AnsiColor::Red.on_default(),
-                    Some(b'+') => AnsiColor::Green.on_default(),
-                    _ => anstyle::Style::new(),
-                };
-                writeln!(out, "{style}{line}{style:#}")?;
+            if name == LEARNED {
+                writeln!(out, "learned anew: {name}")?;
+                continue;
             }
-            if let Some(more @ 1..) = diff.lines().count().checked_sub(LONGEST_DIFF) {
-                writeln!(out, "... and {} more", counted(more, "line"))?;
-            }
+            summary.add(name, old, new);
         }
-        Ok(())
+        summary.print(out)
     }
 
     /// Writes the new snapshots, unless the reference fails its own rubric by them.
     pub fn accept(&self, workshop: &Workshop, folder: &Path, out: &mut dyn Write) -> Result<()> {
-        let report = reference::grade(workshop, &self.fresh)?;
-        let failed = reference::shortfalls(&report, &[Status::Fail]);
+        self.write(&self.grade(workshop)?, folder, out)
+    }
+
+    fn grade(&self, workshop: &Workshop) -> Result<Report> {
+        self.fresh.ensure_decisive()?;
+        reference::grade(workshop, &self.fresh)
+    }
+
+    /// Leaves to the instructor the built-in rules that the reference breaks, and takes them out of its
+    /// `report`. Returns what each had against it.
+    fn give_up_broken_rules(&mut self, report: &mut Report) -> Result<Vec<String>> {
+        let ids = departure::broken_rules(&self.fresh, report);
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let broken = reference::shortfalls(report, &[Status::Fail]);
+        report.requirements.retain(|verdict| !ids.contains(&verdict.id));
+        let before = self.fresh.manifest_text()?;
+        self.fresh = departure::with_manual(&self.fresh, &ids)?;
+        self.changes.insert(MANIFEST.to_owned(), (Some(before), Some(self.fresh.manifest_text()?)));
+        Ok(broken)
+    }
+
+    fn write(&self, report: &Report, folder: &Path, out: &mut dyn Write) -> Result<()> {
+        let failed = reference::shortfalls(report, &[Status::Fail]);
         if !failed.is_empty() {
             bail!(
                 "the reference fails its own rubric, so no snapshot was written:\n{}\nMend the \
@@ -88,14 +104,21 @@ impl Drift {
                 failed.join("\n")
             );
         }
-        for (name, (_, new)) in &self.changes {
+        // Without its stamp the folder is stale, so an interrupt cannot leave old and new side by side.
+        let stamp = self.fresh.snapshot_files().remove(MADE_BY);
+        if folder.join(MADE_BY).exists() {
+            fs::remove_file(folder.join(MADE_BY))
+                .with_context(|| format!("cannot remove {MADE_BY}"))?;
+        }
+        for (name, (_, new)) in self.changes.iter().filter(|(name, _)| *name != MADE_BY) {
             let path = folder.join(name);
             match new {
                 Some(text) => files::write(&path, text)?,
                 None => fs::remove_file(&path).with_context(|| format!("cannot remove {name}"))?,
             }
         }
-        let unsure = reference::shortfalls(&report, &[Status::Review]);
+        stamp.map(|stamp| files::write(&folder.join(MADE_BY), stamp)).transpose()?;
+        let unsure = reference::shortfalls(report, &[Status::Review]);
         if !unsure.is_empty() {
             let unsure = unsure.join("\n");
             writeln!(out, "warning: these are left for review even on the reference:\n{unsure}")?;
@@ -131,7 +154,7 @@ pub fn run(assignment: &Assignment, accept: bool, out: &mut dyn Write) -> Result
         bail!("a built-in cannot be changed. Copy it with `labcheck new DIR --from {name}`.");
     }
     let workshop = Workshop::open()?;
-    let drift = Drift::find(&workshop, assignment)?;
+    let mut drift = Drift::find(&workshop, assignment)?;
     if drift.is_empty() {
         writeln!(
             out,
@@ -146,8 +169,12 @@ pub fn run(assignment: &Assignment, accept: bool, out: &mut dyn Write) -> Result
         writeln!(out, "{changed} would change. To accept: labcheck snapshot {name} --accept")?;
         return Ok(false);
     };
-    drift.accept(&workshop, folder, out)?;
-    writeln!(out, "Accepted: {changed} changed.")?;
+    let mut report = drift.grade(&workshop)?;
+    let broken = drift.give_up_broken_rules(&mut report)?;
+    drift.write(&report, folder, out)?;
+    writeln!(out, "Accepted: {} changed.", counted(drift.changes.len(), "file"))?;
+    departure::tell(&workshop, assignment, &drift.fresh, &broken, out)?;
+    drift.lessons.tell(&drift.fresh, &name, out)?;
     // With no earlier snapshots there was no grading for the samples to fall behind.
     if !assignment.snapshots.is_empty() {
         samples::report_out_of_date(&workshop, &drift.fresh, out)?;

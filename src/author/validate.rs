@@ -33,6 +33,7 @@ struct Validation<'a> {
 pub fn run(assignment: &Assignment, mutation: &Mutation<'_>, out: &mut dyn Write) -> Result<bool> {
     let mut validation = Validation { workshop: &Workshop::open()?, assignment, out, sound: true };
     if validation.snapshots()? {
+        validation.rubric()?;
         validation.reference()?;
         let samples = samples::of(assignment)?;
         let reports = validation.samples(&samples)?;
@@ -64,6 +65,24 @@ impl Validation<'_> {
         let problems = Vec::from_iter((!fresh).then_some(advice));
         self.step("The snapshots are fresh.", "The snapshots are stale.", &problems)?;
         Ok(fresh)
+    }
+
+    fn rubric(&mut self) -> Result<()> {
+        let idle = self
+            .assignment
+            .manifest
+            .requirements
+            .iter()
+            .filter_map(|own| self.assignment.compares_nothing(own));
+        let problems: Vec<_> = idle
+            .chain(self.assignment.warnings())
+            .map(|why| visible(&format!("  {why}")))
+            .collect();
+        self.step(
+            "Every requirement and setting has an effect.",
+            "Something has no effect.",
+            &problems,
+        )
     }
 
     fn reference(&mut self) -> Result<()> {
@@ -141,11 +160,13 @@ impl Validation<'_> {
         assignment: &Assignment,
         solution: &Submission,
     ) -> Result<Option<Report>> {
-        let build = workshop.build(solution, &[], &assignment.manifest.limits)?;
+        let build = workshop.build_for(assignment, solution, &[])?;
         let compiles = matches!(build.outcome, Outcome::Built(_));
         let judged =
             || judge::judge(assignment, build, &Options::default(), workshop.confinement());
-        compiles.then(judged).transpose()
+        let mut report = compiles.then(judged).transpose()?;
+        report.iter_mut().for_each(|report| report.settle(&assignment.answers));
+        Ok(report)
     }
 
     fn mutants<'s>(
@@ -179,7 +200,7 @@ impl Validation<'_> {
         let chosen: Vec<_> = (0..count).map(|index| &all[index * all.len() / count]).collect();
         let fate = |mutant: &&mutants::Mutant| {
             let mutated =
-                Submission { sources: mutant.apply(&solution.sources), ..Submission::default() };
+                Submission { sources: mutant.apply(&solution.sources), ..solution.clone() };
             let report = Self::grade(workshop, assignment, &mutated)
                 .with_context(|| format!("cannot grade the mutant at {}", mutant.description))?;
             Ok(report.map_or(Fate::Unbuilt, |report| Fate::of(&report)))
@@ -198,7 +219,7 @@ impl Validation<'_> {
         let share = if count < all.len() { format!(" (of {})", all.len()) } else { String::new() };
         writeln!(
             self.out,
-            "\n{}{share} of {name}: {} caught, {} left for review, {} with full marks, {} did not compile.",
+            "\n{}{share} of {name}: {} caught, {} asked about, {} missed, {} did not compile.",
             counted(count, "mutant"),
             caught.len(),
             doubted.len(),
@@ -206,11 +227,15 @@ impl Validation<'_> {
             unbuilt.len(),
         )?;
         if !doubted.is_empty() {
-            writeln!(self.out, "\nLeft for review:\n{}", doubted.join("\n"))?;
+            writeln!(self.out, "\nAsked about, or left for review:\n{}", doubted.join("\n"))?;
         }
         if !survived.is_empty() {
             let advice = "Where one is a real fault, add a case or a rule that catches it.";
-            writeln!(self.out, "\nStill earning full marks. {advice}\n{}", survived.join("\n"))?;
+            writeln!(
+                self.out,
+                "\nMissed: these still earn full marks. {advice}\n{}",
+                survived.join("\n")
+            )?;
         }
         Ok(())
     }

@@ -3,8 +3,11 @@
 mod compiled;
 mod diagnostic;
 mod entry;
+mod harness;
 mod java;
+mod lab;
 mod native;
+mod outline;
 mod python;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
@@ -13,19 +16,22 @@ mod toolchain;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
+use itertools::Itertools;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::assignment::BuildOptions;
 use crate::cache::{self, BUILD_STAMP, Cache};
 use crate::language::{Language, Source};
 use crate::limits::Limits;
-use crate::run::{self, Builtin, Confinement, Subject};
+use crate::run::{self, Builtin, Confinement, Program};
 use crate::submission::Submission;
 use compiled::{Compiled, Product};
+pub use harness::functions_called;
 
 pub enum Outcome {
     /// Drop it on the thread that ran it.
-    Built(Box<dyn Subject>),
+    Built(Box<dyn Program>),
     /// The student's error, shown once, at their own file and line.
     Failed(String),
     /// It needs another platform or a newer compiler, so it may well be right.
@@ -45,9 +51,9 @@ pub struct Build {
 }
 
 impl Build {
-    fn without_source(subject: Box<dyn Subject>, toolchain: &str) -> Self {
+    fn without_source(program: Box<dyn Program>, toolchain: &str) -> Self {
         Self {
-            outcome: Outcome::Built(subject),
+            outcome: Outcome::Built(program),
             sources: Vec::new(),
             notes: Vec::new(),
             warnings: Vec::new(),
@@ -56,10 +62,43 @@ impl Build {
     }
 }
 
+/// What a builder is given.
+#[derive(Serialize)]
+struct Project<'a> {
+    sources: &'a [Source],
+    /// The files that must be part of the program, which starts in the first. If there are none, the
+    /// builder finds the program.
+    roots: &'a [String],
+    options: &'a BuildOptions,
+    /// Only the course's own warnings are wanted then.
+    judges_warnings: bool,
+}
+
+impl<'a> Project<'a> {
+    fn plain(sources: &'a [Source]) -> Self {
+        static USUAL: BuildOptions = BuildOptions { standard: None, flags: Vec::new() };
+        Self { sources, roots: &[], options: &USUAL, judges_warnings: false }
+    }
+
+    /// The roots, and all that `whole` finds from each.
+    fn rooted(&self, whole: impl Fn(&Source) -> Vec<&'a Source>) -> Vec<&'a Source> {
+        let roots = self
+            .roots
+            .iter()
+            .filter_map(|root| self.sources.iter().find(|source| source.name == *root));
+        roots.flat_map(whole).unique_by(|source| &source.name).collect()
+    }
+}
+
+fn left_out(unused: &[Source]) -> Option<String> {
+    let names = unused.iter().map(|source| &source.name).join(", ");
+    (!unused.is_empty()).then(|| format!("Not part of the program, and left out: {names}."))
+}
+
 /// How one language is built and run.
 trait Builder: Send + Sync {
     fn version(&self) -> &str;
-    fn compile(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled>;
+    fn compile(&self, site: &Site, project: &Project<'_>, limits: &Limits) -> Result<Compiled>;
     /// Compiles for the warnings alone, if this compiler can look more closely than a build does.
     fn examine(&self, _: &Site, _: &[Source], _: &Limits) -> Result<Option<Vec<String>>> {
         Ok(None)
@@ -71,7 +110,7 @@ trait Builder: Send + Sync {
         compiled: &Compiled,
         entry: &str,
         limits: &Limits,
-    ) -> Result<Box<dyn Subject>>;
+    ) -> Result<Box<dyn Program>>;
 }
 
 /// What every builder works with.
@@ -147,31 +186,40 @@ impl Workshop {
         Ok(self.builder(language)?.version().to_owned())
     }
 
-    /// Builds the sources that are in one of `languages` (any, if empty). An error is labcheck's own.
+    /// Builds a program by itself, from the sources that are in one of `languages` (any, if empty).
     pub fn build(
         &self,
         submission: &Submission,
         languages: &[Language],
         limits: &Limits,
     ) -> Result<Build> {
-        let mut sources = submission.sources_in(languages);
-        let Some(first) = sources.first() else {
+        let sources = submission.sources_in(languages);
+        if sources.is_empty() {
             let Some(executable) = &submission.executable else {
                 anyhow::bail!(submission.why_unusable(languages).unwrap_or_default());
             };
-            let subject = self
+            let program = self
                 .native
                 .get(native::Native::find)?
                 .load_executable(&self.site, executable, limits)?;
-            return Ok(Build::without_source(subject, "none: an executable was given"));
-        };
-        let builder = self.builder(first.language)?;
-        let key = self.key("build", &*builder, &sources, limits)?;
+            return Ok(Build::without_source(program, "none: an executable was given"));
+        }
+        let mut build = self.make(&Project::plain(&sources), limits)?;
+        let unused =
+            sources.into_iter().filter(|source| !build.sources.contains(source)).collect_vec();
+        build.notes.splice(..0, submission.notes.clone());
+        build.notes.extend(left_out(&unused));
+        Ok(build)
+    }
+
+    fn make(&self, project: &Project<'_>, limits: &Limits) -> Result<Build> {
+        let builder = self.builder(project.sources[0].language)?;
+        let key = self.key("build", &*builder, project, limits)?;
         let compiled = match self.cache().and_then(|cache| Compiled::from_bytes(&cache.get(&key)?))
         {
             Some(compiled) => compiled,
             None => {
-                let compiled = builder.compile(&self.site, &sources, limits)?;
+                let compiled = builder.compile(&self.site, project, limits)?;
                 if let Some(cache) = self.cache() {
                     cache.put(&key, compiled.to_bytes()?);
                 }
@@ -186,16 +234,20 @@ impl Workshop {
             Product::Failed(why) => Outcome::Failed(why.clone()),
             Product::Doubtful(why) => Outcome::Doubtful(why.clone()),
         };
-        let mut notes = [submission.notes.clone(), compiled.notes].concat();
-        if !compiled.unused.is_empty() {
-            notes.push(format!(
-                "Not part of the program, and left out: {}.",
-                compiled.unused.join(", ")
-            ));
-            sources.retain(|source| !compiled.unused.contains(&source.name));
-        }
+        let sources = project
+            .sources
+            .iter()
+            .filter(|source| !compiled.unused.contains(&source.name))
+            .cloned()
+            .collect();
         let toolchain = builder.version().to_owned();
-        Ok(Build { outcome, sources, notes, warnings: compiled.warnings, toolchain })
+        Ok(Build {
+            outcome,
+            sources,
+            notes: compiled.notes,
+            warnings: compiled.warnings,
+            toolchain,
+        })
     }
 
     /// Warnings that could explain a wrong result, where another, slower compile finds more of them.
@@ -206,7 +258,7 @@ impl Workshop {
     ) -> Result<Option<Vec<String>>> {
         let Some(first) = sources.first() else { return Ok(None) };
         let builder = self.builder(first.language)?;
-        let key = self.key("warnings", &*builder, sources, limits)?;
+        let key = self.key("warnings", &*builder, &Project::plain(sources), limits)?;
         self.remembered(&key, || builder.examine(&self.site, sources, limits))
     }
 
@@ -229,11 +281,11 @@ impl Workshop {
         &self,
         kind: &str,
         builder: &dyn Builder,
-        sources: &[Source],
+        project: &Project<'_>,
         limits: &Limits,
     ) -> Result<String> {
         let made_from =
-            serde_json::to_string(&(sources, limits.compile_seconds, self.confinement()))?;
+            serde_json::to_string(&(project, limits.compile_seconds, self.confinement()))?;
         Ok(cache::key(kind, &[&BUILD_STAMP, builder.version(), &made_from]))
     }
 

@@ -1,19 +1,23 @@
 //! The `grade` command's work, in order.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::assess::Assessor;
-use super::download::Download;
-use super::folder::{Folder, MATCHES, REPLACEMENTS};
-use super::marks::Marks;
-use super::matches::{self, Matches};
+use super::grading::attempts::{self, Assessor};
+use super::grading::marks::Marking;
+use super::grading::policy::{Choices, Origin, Policy, Settings};
+use super::grading::{Decisions, copies};
+use super::lms::download::Download;
+use super::matching::matches::{self, Matches};
+use super::matching::{self, Matching};
+use super::model::{Class, Earlier, Results, Rubric, Shard};
 use super::output::{self, Summary};
-use super::policy::{Choices, Policy};
-use super::results::{Class, Rubric};
-use super::seating::Seating;
-use super::shard::{self, Shard};
+use super::shard::{self, ShardInfo};
+use super::store::folder::{REPLACEMENTS, ResultsFolder};
+use super::store::judged::{Judged, Work};
+use super::store::sheets::Sheets;
 use crate::assignment::Assignment;
 use crate::build::Workshop;
 use crate::grader::Grader;
@@ -41,106 +45,183 @@ pub fn grade(request: &Request) -> Result<Summary> {
          files or the network. `labcheck doctor` says more. On a machine with nothing to lose, \
          pass --unconfined"
     );
-    let grading = Grading::open(request, &assignment, &workshop)?;
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(request.jobs.unwrap_or(0));
-    let threads = threads.stack_size(8 << 20).build().context("cannot start that many jobs")?;
-    threads.install(|| match request.shard {
-        Some(shard) => grading.one_shard(shard),
-        None => grading.whole_class(),
+    let roster = request.choices.roster.clone().or_else(|| Settings::roster_of(request.out));
+    let download = open_download(request.download, request.out, roster)?;
+    let grading = Grading { assignment: &assignment, workshop: &workshop, download };
+    with_threads(request.jobs, || match request.shard {
+        Some(shard) => grading.one_shard(request, shard),
+        None => grading.whole_class(request),
     })
 }
 
-struct Grading<'a> {
-    request: &'a Request<'a>,
-    assignment: &'a Assignment,
-    workshop: &'a Workshop,
-    download: Download,
+pub fn with_threads<T: Send>(
+    jobs: Option<usize>,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs.unwrap_or(0));
+    threads.stack_size(8 << 20).build().context("cannot start that many jobs")?.install(work)
 }
 
-impl Request<'_> {
-    fn inputs(&self) -> Vec<&Path> {
-        [Some(self.download), self.choices.roster.as_deref()].into_iter().flatten().collect()
-    }
+pub fn open_download(path: &Path, out: &Path, roster: Option<PathBuf>) -> Result<Download> {
+    // Either may lie in a plain folder of submissions, and is no student.
+    let own = roster.iter().map(PathBuf::as_path).chain([out]);
+    let download = Download::open(path, &own.flat_map(Path::canonicalize).collect::<Vec<_>>())?;
+    ensure!(!download.senders.is_empty(), "{} holds no submission", path.display());
+    Ok(download)
 }
 
-impl<'a> Grading<'a> {
-    fn open(
-        request: &'a Request,
-        assignment: &'a Assignment,
-        workshop: &'a Workshop,
-    ) -> Result<Self> {
-        // Either may lie in a plain folder of submissions, and is no student.
-        let roster = request.choices.roster.clone().or_else(|| Folder::roster_of(request.out));
-        let own = roster.iter().map(PathBuf::as_path).chain([request.out]);
-        let own: Vec<_> = own.flat_map(Path::canonicalize).collect();
-        let download = Download::open(request.download, &own)?;
-        ensure!(!download.senders.is_empty(), "{} holds no submission", request.download.display());
-        Ok(Self { request, assignment, workshop, download })
-    }
+pub struct Grading<'a> {
+    pub assignment: &'a Assignment,
+    pub workshop: &'a Workshop,
+    pub download: Download,
+}
 
-    fn whole_class(self) -> Result<Summary> {
+impl Grading<'_> {
+    fn whole_class(&self, request: &Request) -> Result<Summary> {
         let id = &self.assignment.manifest.id;
-        let (folder, mut policy) = Folder::claim(self.request.out, id, &self.request.inputs())?;
-        let grader = self.prepare(&mut policy)?;
-        let told = policy
-            .roster()
-            .map(|roster| matches::read(&folder.join(MATCHES), &self.download.senders, roster));
-        let mut seating = self.seat(&policy, &told.transpose()?.unwrap_or_default());
+        let inputs = [Some(request.download), request.choices.roster.as_deref()];
+        let inputs: Vec<_> = inputs.into_iter().flatten().collect();
+        let folder = ResultsFolder::claim(request.out, id, &inputs)?;
+        let mut policy = Policy::of_folder(&folder, id)?;
+        Policy::ensure_none_is_lost(&folder, request.choices)?;
+        self.update(&mut policy, request)?;
+        let mut before = None;
+        // A spreadsheet may be saved at any time, and its last word must count.
+        loop {
+            let mut sheets = Sheets::read(&folder.path)?;
+            let judged =
+                self.judge(&folder, &policy, &sheets, folder.earlier.as_ref(), before.as_ref())?;
+            if sheets.is_current() {
+                let summary = output::publish(
+                    &folder,
+                    &judged,
+                    &policy,
+                    &mut sheets,
+                    request.confirms_marks,
+                )?;
+                if sheets.is_current() {
+                    return Ok(summary);
+                }
+            }
+            before = Some(judged);
+        }
+    }
+
+    /// Judges the class, apart from those whose assessment `before` still holds.
+    pub fn judge(
+        &self,
+        folder: &ResultsFolder,
+        policy: &Policy,
+        sheets: &Sheets,
+        earlier: Option<&Results>,
+        before: Option<&Judged>,
+    ) -> Result<Judged> {
+        let grader = self.grader(policy)?;
+        let Download { senders, lms, .. } = &self.download;
+        let told = policy.roster().map(|roster| {
+            let (unaided, _) = matching::settle(senders, *lms, roster, &Matches::new());
+            matches::read(sheets, senders, roster, &unaided)
+        });
+        let mut matching = self.match_senders(policy, &told.transpose()?.unwrap_or_default());
         let replacements = Some(folder.join(REPLACEMENTS)).filter(|path| path.exists());
         let replacements = replacements.as_deref().map(Download::open_plain).transpose()?;
         if let Some(replacements) = &replacements {
-            seating.replace(replacements, policy.roster().is_some())?;
+            matching.replace(replacements, policy.roster().is_some())?;
         }
-        let class = self.class(&policy, &seating);
-        folder.remember(&policy)?;
-        let marks = Marks::read(&folder.path, &class, policy.due())?;
-        matches::ask(&folder.join(MATCHES), &seating.questions)?;
+        let class = self.class(policy, &matching);
+        policy.save(&folder.memory())?;
+        let decisions = Decisions::read(sheets, &class, policy)?;
 
         let replacements = replacements.as_ref();
-        let assessor = Assessor { replacements, ..self.assessor(&grader, &policy) };
-        output::publish(&folder, &class, &policy, &marks, self.request.confirms_marks, |index| {
-            Ok(assessor.assess(&seating.seats[index], marks.students[index].extension.as_ref()))
+        let assessor = Assessor { replacements, ..self.assessor(&grader, policy, &folder.path) };
+        let earlier = Earlier::new(earlier);
+        let known =
+            before.iter().flat_map(|judged| judged.class.identities.iter().zip(&judged.work));
+        let known: BTreeMap<_, _> = known.map(|(identity, work)| (&identity.id, work)).collect();
+        let everyone: Vec<_> = (0..class.identities.len()).collect();
+        let work = output::for_each_student(&everyone, |at| {
+            let (identity, student) = (&class.identities[at], &matching.students[at]);
+            let marking = &decisions.marks.students[at];
+            let holds = |work: &&&Work| work.brief.basis == attempts::basis(student, marking);
+            if let Some(work) = known.get(&identity.id).filter(holds) {
+                return Ok((*work).clone());
+            }
+            let shown = earlier.find(identity).and_then(|student| student.fingerprint.as_deref());
+            Work::keep(&folder.path, assessor.assess(student, marking, shown))
+        })?;
+        Ok(Judged {
+            elsewhere: match before {
+                Some(before) => before.elsewhere.clone(),
+                None => copies::elsewhere(&policy.settings.compare, &work)?,
+            },
+            class,
+            unmatched: matching.unmatched,
+            answers: self.assignment.answers.clone(),
+            download: self.download.listing(),
+            policy: policy.basis(),
+            matches: decisions.matches,
+            work,
         })
     }
 
-    fn one_shard(self, shard: Shard) -> Result<Summary> {
+    fn one_shard(&self, request: &Request, shard: Shard) -> Result<Summary> {
         let mut policy = Policy::default();
         policy.settings.assignment = Some(self.assignment.manifest.id.clone());
-        let grader = self.prepare(&mut policy)?;
-        let seating = self.seat(&policy, &Matches::new());
-        let class = self.class(&policy, &seating);
-        let assessor = self.assessor(&grader, &policy);
-        let receipt = shard::Receipt {
+        self.update(&mut policy, request)?;
+        let grader = self.grader(&policy)?;
+        let matching = self.match_senders(&policy, &Matches::new());
+        let assessor = self.assessor(&grader, &policy, request.out);
+        let info = ShardInfo {
             shard,
-            class,
+            class: self.class(&policy, &matching),
             download: self.download.fingerprint(),
-            questions: seating.questions,
+            listing: self.download.listing(),
+            answers: self.assignment.answers.clone(),
+            unmatched: matching.unmatched,
         };
-        shard::write(self.request.out, &receipt, &policy, |index| {
-            assessor.assess(&seating.seats[index], None)
+        shard::write(request.out, &info, &policy, |index| {
+            assessor.assess(&matching.students[index], &Marking::default(), None)
         })
     }
 
     /// Applies this run's options to `policy`.
-    fn prepare(&self, policy: &mut Policy) -> Result<Grader<'a>> {
-        policy.update(self.request.choices, &self.download, &self.assignment.manifest.title)?;
-        let options = Options { skip: policy.settings.skip.clone(), ..Options::default() };
-        if self.request.choices.skip.is_empty() {
-            options.check(self.assignment).context("a remembered --skip (undo: --forget skip)")?;
+    fn update(&self, policy: &mut Policy, request: &Request) -> Result<()> {
+        policy.update(request.choices, &self.download, &self.assignment.manifest.title)?;
+        let is_builtin =
+            self.assignment.folder.is_none() && !Path::new(request.assignment).is_file();
+        let whole = |path: &Path| {
+            Ok::<_, std::io::Error>(std::path::absolute(path)?.to_string_lossy().into_owned())
+        };
+        policy.settings.origin = Some(Origin {
+            assignment: if is_builtin {
+                request.assignment.into()
+            } else {
+                whole(request.assignment.as_ref())?
+            },
+            download: whole(request.download)?.into(),
+        });
+        if request.choices.skip.is_empty() {
+            options(policy)
+                .check(self.assignment)
+                .context("a remembered --skip (undo: --forget skip)")?;
         }
-        Grader::new(self.workshop, self.assignment, options)
+        Ok(())
     }
 
-    fn seat(&self, policy: &Policy, told: &Matches) -> Seating {
+    fn grader(&self, policy: &Policy) -> Result<Grader<'_>> {
+        Grader::new(self.workshop, self.assignment, options(policy))
+    }
+
+    fn match_senders(&self, policy: &Policy, told: &Matches) -> Matching {
         match policy.roster() {
             Some(roster) => {
-                Seating::new(&self.download, roster, told, policy.due().map(|d| d.date()))
+                Matching::new(&self.download, roster, told, policy.due().map(|d| d.date()))
             }
-            None => Seating::without_roster(&self.download),
+            None => Matching::without_roster(&self.download),
         }
     }
 
-    fn class(&self, policy: &Policy, seating: &Seating) -> Class {
+    fn class(&self, policy: &Policy, matching: &Matching) -> Class {
         let unread = self.download.unread.iter().map(|entry| format!("Not read: {entry}"));
         let of_roster = policy.roster().into_iter().flat_map(|roster| roster.notices.clone());
         Class {
@@ -149,19 +230,31 @@ impl<'a> Grading<'a> {
             rubric: Rubric::new(self.assignment, &policy.settings.skip),
             lms: self.download.lms,
             sandbox: self.workshop.confinement(),
-            members: seating.members(),
-            notices: unread.chain(of_roster).chain(seating.notices.clone()).collect(),
+            identities: matching.identities(),
+            notices: unread.chain(of_roster).chain(matching.notices.clone()).collect(),
         }
     }
 
-    fn assessor<'b>(&'b self, grader: &'b Grader, policy: &Policy) -> Assessor<'b> {
+    fn assessor<'b>(
+        &'b self,
+        grader: &'b Grader,
+        policy: &Policy,
+        folder: &'b Path,
+    ) -> Assessor<'b> {
         Assessor {
             download: &self.download,
             replacements: None,
             grader,
             manifest: &self.assignment.manifest,
             deadline: policy.deadline(),
-            grades_late_work: policy.settings.late_penalty.is_some(),
+            late_penalty: policy.settings.late_penalty,
+            answers: &self.assignment.answers,
+            workshop: self.workshop,
+            folder,
         }
     }
+}
+
+fn options(policy: &Policy) -> Options {
+    Options { skip: policy.settings.skip.clone(), ..Options::default() }
 }

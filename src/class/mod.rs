@@ -1,31 +1,26 @@
 //! A whole class: from the LMS's download to the file that its gradebook imports.
 //!
-//! `download` says who sent what, and `seating` joins that to the `roster`. `assess` picks and
-//! judges each student's attempt, `score` applies the instructor's `marks`, and `output` writes the
-//! `folder`. A `shard` stops after `assess`, and `merge` goes on from there.
+//! Each part imports only those before it: `sheet`, `model`, `store`, `lms`, `matching`, `grading`
+//! and `output`. `grade` calls them in order. A `shard` stops once its programs are judged, and
+//! `merge` goes on from there. `reopen` takes a results folder up again, for the marking page.
 
-mod assess;
-mod dates;
-mod deadline;
-mod download;
-mod folder;
 mod grade;
-mod marks;
-mod matches;
-mod names;
-mod output;
-mod policy;
-mod results;
-mod roster;
-mod score;
-mod seating;
+pub mod grading;
+mod lms;
+pub mod matching;
+pub mod model;
+pub mod output;
+mod reopen;
 mod shard;
-mod stored;
-mod table;
+pub mod sheet;
+pub mod store;
 #[cfg(test)]
 mod tests;
 
 pub use grade::{Request, grade};
+pub use grading::policy::Choices;
+pub use grading::questions::read_answers;
+pub use model::Shard;
 pub use output::Summary;
-pub use policy::Choices;
-pub use shard::{Shard, merge};
+pub use reopen::{Rejudged, judge_again, reopen};
+pub use shard::merge;

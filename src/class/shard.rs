@@ -1,74 +1,54 @@
 //! One part of a class, judged on its own machine, and the merging of all the parts.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::assess::Assessment;
-use super::folder::{self, Folder, MATCHES, REPLACEMENTS, RESULTS, SHARD};
-use super::marks::{Marking, Marks};
-use super::matches::{self, Question};
+use super::grading::marks::Marking;
+use super::grading::policy::Policy;
+use super::grading::score::Scorer;
+use super::grading::{Decisions, copies};
+use super::model::{Assessment, Class, Shard, Unmatched};
 use super::output::{self, Summary};
-use super::policy::Policy;
-use super::results::Class;
-use super::score::Scorer;
-use super::stored;
+use super::store::folder::{self, REPLACEMENTS, RESULTS, ResultsFolder, SHARD};
+use super::store::judged::{Judged, Work};
+use super::store::sheets::Sheets;
+use super::store::versioned;
+use crate::judge::Answers;
 
 /// Written last, so a shard that has one is whole.
-const RECEIPT: &str = "receipt.json";
-const MOST_SHARDS: usize = 10_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shard {
-    /// From 1.
-    number: usize,
-    of: usize,
-}
-
-impl FromStr for Shard {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
-        match numbers {
-            Some((number @ 1.., of @ ..=MOST_SHARDS)) if number <= of => Ok(Self { number, of }),
-            _ => Err(format!("write it like 2/4: I is from 1 to N, and N at most {MOST_SHARDS}")),
-        }
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.number, self.of)
-    }
-}
+const INFO: &str = "receipt.json";
 
 /// What a shard was cut from.
 #[derive(Serialize, Deserialize)]
-pub struct Receipt {
+pub struct ShardInfo {
     pub shard: Shard,
     pub class: Class,
     /// The download's fingerprint.
     pub download: String,
-    pub questions: Vec<Question>,
+    #[serde(default)]
+    pub listing: String,
+    /// Those kept with the assignment.
+    #[serde(default)]
+    pub answers: Answers,
+    #[serde(rename = "questions")]
+    pub unmatched: Vec<Unmatched>,
 }
 
 fn assessment_path(out: &Path, student: usize) -> PathBuf {
     out.join(SHARD).join(format!("{student}.json"))
 }
 
-/// Assesses every Nth member of the class.
+/// Assesses every Nth student of the class.
 pub fn write(
     out: &Path,
-    receipt: &Receipt,
+    info: &ShardInfo,
     policy: &Policy,
     assess: impl Fn(usize) -> Assessment + Sync,
 ) -> Result<Summary> {
-    let Receipt { shard, class, .. } = receipt;
+    let ShardInfo { shard, class, .. } = info;
     let own = out.join(SHARD);
     let is_own = |name: &String| name == SHARD || name == RESULTS && own.exists();
     let names = folder::names_in(out).into_iter().filter(|name| !name.starts_with('.'));
@@ -80,40 +60,43 @@ pub fn write(
         );
     }
     let _lock = folder::lock(&own)?;
-    if let Some(Receipt { shard: other, .. }) = stored::load(&own.join(RECEIPT))? {
+    if let Some(ShardInfo { shard: other, .. }) = versioned::load(&own.join(INFO))? {
         ensure!(
             other.number == shard.number,
             "{} holds shard {other}; give each shard its own --out",
             out.display()
         );
     }
-    stored::remove(&own.join(RECEIPT))?;
+    versioned::remove(&own.join(INFO))?;
     policy.save(&own)?;
-    let scorer = Scorer { class, settings: &policy.settings, confirms_marks: false };
-    let share: Vec<_> = (shard.number - 1..class.members.len()).step_by(shard.of).collect();
+    let scorer =
+        Scorer { class, settings: &policy.settings, answers: &info.answers, confirms_marks: false };
+    let share: Vec<_> = (shard.number - 1..class.identities.len()).step_by(shard.of).collect();
     let graded = output::for_each_student(&share, |index| {
-        let mut work = assess(index);
-        stored::save(&assessment_path(out, index), &work)?;
-        let student = scorer.score(&class.members[index], &mut work, &Marking::default(), None);
+        let work = assess(index);
+        versioned::save(&assessment_path(out, index), &work)?;
+        let student = scorer.score(&class.identities[index], &work, &Marking::default(), None);
         Ok((student, work.is_own_failure))
     })?;
     let (students, failures): (Vec<_>, Vec<_>) = graded.into_iter().unzip();
     let mut results = output::results(class, policy, students);
     results.shard = Some(*shard);
-    stored::save(&out.join(RESULTS), &results)?;
-    stored::save(&own.join(RECEIPT), receipt)?;
+    versioned::save(&out.join(RESULTS), &results)?;
+    versioned::save(&own.join(INFO), info)?;
     Ok(Summary::of_shard(&results, *shard, out, failures.contains(&true)))
 }
 
 pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Summary> {
-    let (receipt, policy, folders) = gather(shards)?;
-    let class = &receipt.class;
-    let (folder, _) = Folder::claim(out, &class.assignment, &[])?;
-    let marks = Marks::read(out, class, policy.due())?;
+    let (ShardInfo { class, listing, answers, unmatched, .. }, policy, folders) = gather(shards)?;
+    let folder = ResultsFolder::claim(out, &class.assignment, &[])?;
+    Policy::of_folder(&folder, &class.assignment)?;
+    let mut sheets = Sheets::read(out)?;
+    let Decisions { marks, matches, .. } = Decisions::read(&sheets, &class, &policy)?;
     let needs_judging = [
         ("an extension", marks.students.iter().any(|marking| marking.extension.is_some())),
+        ("a mend", marks.students.iter().any(|marking| marking.mend.is_some())),
         ("a replacement", !folder::names_in(&folder.join(REPLACEMENTS)).is_empty()),
-        ("a settled match", matches::has_answers(&folder.join(MATCHES))?),
+        ("a settled match", !matches.is_empty()),
     ];
     if let Some((what, _)) = needs_judging.iter().find(|(_, is_there)| *is_there) {
         bail!(
@@ -122,27 +105,50 @@ pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Summary> {
             out.display()
         );
     }
-    folder.remember(&policy)?;
-    matches::ask(&folder.join(MATCHES), &receipt.questions)?;
-    output::publish(&folder, class, &policy, &marks, false, |index| {
+    policy.save(&folder.memory())?;
+    let everyone: Vec<_> = (0..class.identities.len()).collect();
+    let work = output::for_each_student(&everyone, |index| {
         let path = assessment_path(folders[index % folders.len()], index);
-        stored::load(&path)?.with_context(|| format!("{} is gone; grade it again", path.display()))
-    })
+        let gone = || format!("{} is gone; grade it again", path.display());
+        let mut work: Assessment = versioned::load(&path)?.with_context(gone)?;
+        // A shard of labcheck 0.1.0 has none.
+        work.fingerprint = versioned::fingerprint_of(&work.sources);
+        Work::keep(out, work)
+    })?;
+    let elsewhere = copies::elsewhere(&policy.settings.compare, &work)?;
+    let judged = Judged {
+        class,
+        unmatched,
+        answers,
+        download: listing,
+        policy: policy.basis(),
+        matches,
+        work,
+        elsewhere,
+    };
+    loop {
+        let summary = output::publish(&folder, &judged, &policy, &mut sheets, false)?;
+        if sheets.is_current() {
+            return Ok(summary);
+        }
+        sheets = Sheets::read(out)?;
+    }
 }
 
 /// What the shards agree on, and their folders in order.
-fn gather(folders: &[PathBuf]) -> Result<(Receipt, Policy, Vec<&Path>)> {
+fn gather(folders: &[PathBuf]) -> Result<(ShardInfo, Policy, Vec<&Path>)> {
     let (first, others) = folders.split_first().context("name the shards' folders")?;
-    let (mut receipt, policy) = open(first)?;
-    let mut by_number = BTreeMap::from([(receipt.shard.number, first.as_path())]);
+    let (mut info, policy) = open(first)?;
+    let mut by_number = BTreeMap::from([(info.shard.number, first.as_path())]);
     for folder in others {
         let (other, its_policy) = open(folder)?;
         let differences = [
-            ("numbers of shards", other.shard.of != receipt.shard.of),
-            ("assignments or rubrics", other.class.rubric != receipt.class.rubric),
-            ("downloads", other.download != receipt.download),
+            ("numbers of shards", other.shard.of != info.shard.of),
+            ("assignments or rubrics", other.class.rubric != info.class.rubric),
+            ("answers in the assignment", other.answers != info.answers),
+            ("downloads", other.download != info.download),
             ("rosters or options", its_policy.fingerprint() != policy.fingerprint()),
-            ("lists of students", other.class.members != receipt.class.members),
+            ("lists of students", other.class.identities != info.class.identities),
         ];
         if let Some((what, _)) = differences.iter().find(|(_, differs)| *differs) {
             let (first, folder) = (first.display(), folder.display());
@@ -153,25 +159,24 @@ fn gather(folders: &[PathBuf]) -> Result<(Receipt, Policy, Vec<&Path>)> {
             bail!("shard {} is given twice, as {twin} and as {folder}", other.shard);
         }
         // The results claim no more than the least confined machine had.
-        let sandboxes = [receipt.class.sandbox, other.class.sandbox].into_iter();
+        let sandboxes = [info.class.sandbox, other.class.sandbox].into_iter();
         let weakest = sandboxes.min_by_key(|sandbox| (sandbox.is_complete(), sandbox.landlock));
-        receipt.class.sandbox = weakest.unwrap_or_default();
+        info.class.sandbox = weakest.unwrap_or_default();
     }
-    let of = receipt.shard.of;
+    let of = info.shard.of;
     let missing = (1..=of).filter(|number| !by_number.contains_key(number));
     match missing.map(|number| Shard { number, of }.to_string()).collect::<Vec<_>>().as_slice() {
-        [] => Ok((receipt, policy, by_number.into_values().collect())),
+        [] => Ok((info, policy, by_number.into_values().collect())),
         [one] => bail!("shard {one} is missing; grade it, and name its folder too"),
         many => bail!("shards {} are missing; grade them, and name their folders", many.join(", ")),
     }
 }
 
-fn open(folder: &Path) -> Result<(Receipt, Policy)> {
+fn open(folder: &Path) -> Result<(ShardInfo, Policy)> {
     let own = folder.join(SHARD);
     let shown = folder.display();
     ensure!(own.is_dir(), "{shown} holds no shard; give the --out of `labcheck grade --shard`");
-    let receipt = stored::load(&own.join(RECEIPT))?;
-    let receipt =
-        receipt.with_context(|| format!("the shard in {shown} is unfinished; run it again"))?;
-    Ok((receipt, Policy::recall(&own)?))
+    let info = versioned::load(&own.join(INFO))?;
+    let info = info.with_context(|| format!("the shard in {shown} is unfinished; run it again"))?;
+    Ok((info, Policy::recall(&own)?))
 }

@@ -6,6 +6,7 @@ mod doctor;
 mod export;
 mod grade;
 mod list;
+mod mark;
 mod merge;
 mod new;
 mod output;
@@ -45,6 +46,8 @@ enum Command {
     // Instructors
     /// Grade a class, from the LMS's download to the file that its gradebook imports
     Grade(grade::Args),
+    /// Mark a graded class by hand, in the browser
+    Mark(mark::Args),
     /// Join the parts of a class that `grade --shard` graded
     Merge(merge::Args),
     /// Run the page on which students check their own work
@@ -84,6 +87,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Check(args) => check::run(args),
         // Instructors
         Command::Grade(args) => grade::run(args),
+        Command::Mark(args) => mark::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Export(args) => export::run(args),

@@ -34,7 +34,7 @@ pub struct Args {
     upload_mb: NonZeroU16,
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let numeric = text.replacen("localhost:", "127.0.0.1:", 1);
     numeric.parse().map_err(|_| "give an address and a port, such as 127.0.0.1:8080")
 }

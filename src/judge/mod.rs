@@ -1,32 +1,39 @@
 //! Transcripts and source in, verdicts out.
 
-mod book;
-mod compare;
-mod ending;
-mod kit;
-mod screen;
+mod chance;
+mod checks;
+mod findings;
+pub mod learn;
+mod play;
+mod read;
+mod report;
+mod runs;
 mod script;
-mod session;
-mod syntax;
+mod source;
 #[cfg(test)]
 mod tests;
-mod typist;
-mod verdict;
+mod text;
 
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
 
-pub use ending::explanation;
-pub use screen::{lines as screen_lines, plain};
-pub use session::Order;
-pub use typist::Lines;
-pub use verdict::{REPORT_VERSION, Report, ScreenLine, ShownRun, Status, Verdict, hundredths};
+pub use checks::shows_something;
+pub use play::lines::Lines;
+pub use report::{
+    Answer, Answers, Question, REPORT_VERSION, Report, ScreenLine, ShownFile, ShownRun, Status,
+    Verdict, hundredths,
+};
+pub use runs::RunRequest;
+pub use text::ending::explanation;
+pub use text::screen::{lines as screen_lines, plain};
 
-use self::book::{Book, Finding};
-use self::session::{Record, Session};
-use crate::assignment::{Assignment, Case, Check, Requirement, suggestion};
+use self::findings::{Basis, Finding, Findings};
+use self::runs::{Run, Runs};
+use self::text::{ending, screen};
+use crate::assignment::{Assignment, Case, Check, Example, Requirement, suggestion};
 use crate::build::{Build, Outcome};
+use crate::language::Language;
 use crate::run::Confinement;
 
 const EXACT_ID: &str = "transcript";
@@ -74,38 +81,45 @@ pub fn judge(
     options: &Options,
     sandbox: Confinement,
 ) -> Result<Report> {
-    let Build { mut outcome, sources, notes, toolchain, .. } = build;
-    let mut book = Book::new(options.rubric(assignment));
-    judge_build(&outcome, &notes, &mut book);
+    let Build { mut outcome, sources, notes, toolchain, warnings } = build;
+    let mut findings = Findings::new(options.rubric(assignment));
+    judge_build(&outcome, &notes, &mut findings);
+    judge_warnings(&outcome, &warnings, &mut findings);
 
-    let roots = syntax::parse(&sources).unwrap_or_else(|| {
-        book.fill(Check::reads_source, Status::Review, "The source could not be parsed.");
+    let roots = source::parse(&sources).unwrap_or_else(|| {
+        findings.fill(Check::reads_source, &Finding::doubt("The source could not be parsed."));
         Vec::new()
     });
-    for requirement in book.rubric.clone() {
+    for requirement in findings.rubric.clone() {
         if requirement.check == Check::Source && !roots.is_empty() {
-            syntax::judge(&requirement, &roots, &mut book)?;
+            source::judge(&requirement, &roots, &mut findings)?;
         }
     }
     let mut shown = Vec::new();
-    if let Outcome::Built(subject) = &mut outcome {
-        let mut session = Session::new(assignment, subject.as_mut(), options.case.as_deref());
-        script::judge(assignment, roots, Some(&mut session), &mut book)?;
-        compare::judge(assignment, &mut session, &mut book)?;
-        judge_endings(assignment, &session, &mut book);
-        shown.extend(asked_for(assignment, &mut session, options)?);
+    if let Outcome::Built(program) = &mut outcome {
+        let mut runs = Runs::new(assignment, program.as_mut(), options.case.as_deref());
+        script::judge(assignment, roots, Some(&mut runs), &mut findings)?;
+        if let Some(model) =
+            assignment.model.as_ref().filter(|_| !findings.ids(Check::is_learned).is_empty())
+        {
+            checks::learned::judge(assignment, model, &mut runs, &mut findings)?;
+        }
+        let is_java = sources.iter().any(|source| source.language == Language::Java);
+        checks::judge(assignment, is_java, &mut runs, &mut findings)?;
+        judge_endings(assignment, &runs, &mut findings);
+        shown.extend(asked_for(assignment, &mut runs, options)?);
         // The first run is only an example, which is no reason to show a hidden case.
         let is_hidden = |name: &String| assignment.case(name).is_ok_and(|case| case.hidden);
-        shown.extend(session.first.filter(|run| !run.order.case.as_ref().is_some_and(is_hidden)));
+        shown.extend(runs.first.filter(|run| !run.request.case.as_ref().is_some_and(is_hidden)));
     } else {
-        script::judge(assignment, roots, None, &mut book)?;
+        script::judge(assignment, roots, None, &mut findings)?;
     }
 
-    let (requirements, mut records) = book.close(!sources.is_empty());
+    let (requirements, mut records) = findings.close(!sources.is_empty());
     records.extend(shown);
     let mut runs: Vec<ShownRun> = Vec::new();
     for record in records {
-        if runs.iter().all(|run| run.name != record.order.name) {
+        if runs.iter().all(|run| run.name != record.request.name) {
             runs.push(show(assignment, &record, &requirements, options));
         }
     }
@@ -121,6 +135,7 @@ pub fn judge(
         warnings: Vec::new(),
         runs,
         files: sources.into_iter().map(|source| source.name).collect(),
+        runs_made: 0,
         toolchain,
         sandbox,
     };
@@ -128,56 +143,74 @@ pub fn judge(
     Ok(report)
 }
 
-fn judge_build(outcome: &Outcome, notes: &[String], book: &mut Book) {
+fn judge_build(outcome: &Outcome, notes: &[String], findings: &mut Findings) {
     // A rubric without `builds` still has to show a compiler's error somewhere.
-    let builds = book.ids(|check| check == Check::Builds);
-    let first = builds.first().cloned().or_else(|| book.ids(Check::needs_runs).into_iter().next());
+    let builds = findings.ids(|check| check == Check::Builds);
+    let first =
+        builds.first().cloned().or_else(|| findings.ids(Check::needs_runs).into_iter().next());
     let Some(first) = first else { return };
-    notes.iter().for_each(|note| book.note(&first, note));
-    let (status, why, blocked, blocked_why) = match outcome {
-        Outcome::Built(_) => return book.fill(|check| check == Check::Builds, Status::Pass, ""),
-        Outcome::Failed(why) => {
-            (Status::Fail, why, Status::Skipped, "The program did not compile.")
+    notes.iter().for_each(|note| findings.note(&first, note));
+    let (own, others) = match outcome {
+        Outcome::Built(_) => {
+            return findings.fill(|check| check == Check::Builds, &Finding::default());
         }
+        Outcome::Failed(why) => (
+            Finding::new(Basis::Evidence, why),
+            Finding::new(Basis::Blocked(vec![first.clone()]), "The program did not compile."),
+        ),
         Outcome::Doubtful(why) => {
-            (Status::Review, why, Status::Review, "The program could not be built here.")
+            (Finding::doubt(why), Finding::doubt("The program could not be built here."))
         }
     };
-    book.enter(&first, status, Finding::new(why));
-    book.fill(|check| check.needs_runs() || check == Check::Builds, blocked, blocked_why);
+    findings.add(&first, own);
+    findings.fill(|check| check.needs_runs() || check == Check::Builds, &others);
 }
 
-fn judge_endings(assignment: &Assignment, session: &Session<'_>, book: &mut Book) {
+fn judge_warnings(outcome: &Outcome, warnings: &[String], findings: &mut Findings) {
+    let finding = match outcome {
+        Outcome::Built(_) if warnings.is_empty() => Finding::default(),
+        Outcome::Built(_) => Finding::new(
+            Basis::Evidence,
+            format!("The compiler warns about it.\n{}", warnings.join("\n")),
+        ),
+        Outcome::Failed(_) => Finding::blocked("The program did not compile."),
+        Outcome::Doubtful(_) => Finding::doubt("The program could not be built here."),
+    };
+    findings.fill(|check| check == Check::NoWarnings, &finding);
+}
+
+fn judge_endings(assignment: &Assignment, runs: &Runs<'_>, findings: &mut Findings) {
     let finishes = |check| check == Check::Finishes;
-    if let Some(run) = &session.fault {
+    if let Some(run) = &runs.fault {
         let finding = Finding {
             run: Some(run.clone()),
-            ..Finding::new(explanation(&run.ending, &assignment.manifest.limits))
+            ..Finding::new(Basis::Evidence, explanation(&run.ending, &assignment.manifest.limits))
         };
-        book.enter_all(finishes, Status::Fail, &finding);
-    } else if session.counted {
-        book.fill(finishes, Status::Pass, "");
+        findings.add_all(finishes, &finding);
+    } else if runs.counted {
+        findings.fill(finishes, &Finding::default());
     }
-    if book.has_failed(finishes) {
-        book.fill(Check::needs_runs, Status::Skipped, "The program did not get far enough.");
+    if findings.has_failed(finishes) {
+        let blocked = Finding::blocked("The program did not get far enough.");
+        findings.fill(Check::needs_runs, &Finding { run: runs.cut.clone(), ..blocked });
     }
 }
 
 /// The run that `--case` names. A case that judging had no use for is run now.
 fn asked_for(
     assignment: &Assignment,
-    session: &mut Session<'_>,
+    runs: &mut Runs<'_>,
     options: &Options,
-) -> Result<Option<Rc<Record>>> {
-    let (Some(name), None) = (&options.case, &session.asked_for) else {
-        return Ok(session.asked_for.clone());
+) -> Result<Option<Rc<Run>>> {
+    let (Some(name), None) = (&options.case, &runs.asked_for) else {
+        return Ok(runs.asked_for.clone());
     };
     let cases = &assignment.manifest.cases;
     if let Some(case) = cases.iter().find(|case| case.name == *name) {
-        return session.case(case).map(Some);
+        return runs.case(case).map(Some);
     }
     let mut known: Vec<_> =
-        cases.iter().map(|case| case.name.as_str()).chain(session.names()).collect();
+        cases.iter().map(|case| case.name.as_str()).chain(runs.names()).collect();
     known.sort_unstable();
     known.dedup();
     bail!("there is no case or run named `{name}`; {}", suggestion(name, known))
@@ -185,29 +218,46 @@ fn asked_for(
 
 fn show(
     assignment: &Assignment,
-    record: &Record,
+    record: &Run,
     verdicts: &[Verdict],
     options: &Options,
 ) -> ShownRun {
-    let Order { name, plan, case, .. } = &record.order;
+    let RunRequest { name, plan, case, example, .. } = &record.request;
     let here = verdicts.iter().filter(|verdict| verdict.case.as_ref() == Some(name));
-    let marked: Vec<_> = here.filter_map(|verdict| verdict.line).collect();
+    let asked = verdicts
+        .iter()
+        .flat_map(|verdict| &verdict.questions)
+        .filter(|question| question.case.as_ref() == Some(name));
+    let marked: Vec<_> = here
+        .filter_map(|verdict| verdict.line)
+        .chain(asked.filter_map(|question| question.line))
+        .collect();
     let in_full = options.case.as_ref() == Some(name);
     let case = assignment.manifest.cases.iter().find(|known| Some(&known.name) == case.as_ref());
     let typed: Vec<_> = record.turns.iter().filter_map(|turn| turn.typed.clone()).collect();
     let model = case.or_else(|| most_alike(assignment, &plan.args, &typed));
     let snapshot = model.and_then(|case| assignment.snapshots.get(&case.name));
-    let reference = snapshot.map(|made| screen::lines(&made.transcript.turns, &marked, in_full));
+    let example = assignment
+        .model
+        .iter()
+        .flat_map(|model| &model.examples)
+        .find(|known| Some(&known.name) == example.as_ref());
+    let turns = example.map(Example::turns).or(snapshot.map(|made| made.transcript.turns.clone()));
+    let reference = turns.map(|turns| screen::lines(&turns, &marked, in_full));
+    // The rest of a learned run's script is only there in case the program asks for more.
+    let taken =
+        example.map_or(usize::MAX, |_| record.turns.iter().map(|turn| turn.draws.len()).sum());
     ShownRun {
         name: name.clone(),
         hidden: case.is_some_and(|case| case.hidden),
         args: plan.args.clone(),
         typed,
-        draws: plan.draws.iter().map(ToString::to_string).collect(),
+        draws: plan.draws.iter().take(taken).map(ToString::to_string).collect(),
         took_draws: record.steered(),
         ending: ending::summary(&record.ending).to_owned(),
         screen: screen::lines(&record.turns, &marked, in_full),
         reference: reference.unwrap_or_default(),
+        files: ShownFile::all(&plan.files, &record.files),
     }
 }
 

@@ -20,6 +20,7 @@ pub fn conceal(full: &Report, mut open: Report) -> Report {
                 appeared: None,
                 case: None,
                 line: None,
+                questions: Vec::new(),
                 ..real.clone()
             };
         } else if real.points < shown.points {

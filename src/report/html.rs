@@ -6,7 +6,8 @@ use anyhow::Result;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, Value, context};
-use similar::{Algorithm, DiffTag};
+use serde::Serialize;
+use similar::{Algorithm, ChangeTag, DiffTag, TextDiff};
 
 use super::wording::{self, Row};
 use super::{Request, highlight};
@@ -23,10 +24,89 @@ pub struct Extras<'a> {
     pub heading: Option<String>,
     pub remarks: Vec<String>,
     pub sources: &'a [Source],
+    /// What the student sent, if `sources` are the instructor's mend of it.
+    pub originals: &'a [Source],
+    pub comments: Vec<Comment>,
+}
+
+#[derive(Serialize)]
+pub struct Comment {
+    /// A place in the `sources`.
+    pub source: usize,
+    pub line: usize,
+    pub text: String,
+}
+
+/// A source file as a page shows it.
+#[derive(Serialize)]
+pub struct Listing<'a> {
+    name: &'a str,
+    lines: Vec<ListedLine<'a>>,
+    /// The lines that a mend changed, and their neighbours.
+    mend: Vec<MendedLine>,
+}
+
+#[derive(Serialize)]
+struct ListedLine<'a> {
+    html: String,
+    comments: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct MendedLine {
+    change: &'static str,
+    number: usize,
+    text: String,
+}
+
+pub fn listings<'a>(extras: &'a Extras) -> Vec<Listing<'a>> {
+    let listing = |(at, source): (usize, &'a Source)| {
+        let line = |(html, number)| {
+            let here = extras.comments.iter().filter(|c| (c.source, c.line) == (at, number));
+            ListedLine { html, comments: here.map(|comment| comment.text.as_str()).collect() }
+        };
+        Listing {
+            name: &source.name,
+            lines: highlight::lines(source).into_iter().zip(1..).map(line).collect(),
+            mend: extras
+                .originals
+                .get(at)
+                .map(|old| mend(&old.text, &source.text))
+                .unwrap_or_default(),
+        }
+    };
+    extras.sources.iter().enumerate().map(listing).collect()
+}
+
+fn mend(old: &str, new: &str) -> Vec<MendedLine> {
+    let diff = TextDiff::from_lines(old, new);
+    let steps = diff.grouped_ops(1).concat();
+    let changes = steps.iter().flat_map(|step| diff.iter_changes(step));
+    let lines = changes.map(|line| MendedLine {
+        change: match line.tag() {
+            ChangeTag::Equal => "same",
+            ChangeTag::Delete => "removed",
+            ChangeTag::Insert => "added",
+        },
+        number: line.new_index().or(line.old_index()).unwrap_or_default() + 1,
+        text: line.value().trim_end_matches('\n').to_owned(),
+    });
+    lines.collect()
+}
+
+/// What a run was given, and a few of its lines.
+#[derive(Serialize)]
+pub struct Evidence<'a> {
+    facts: Vec<(&'static str, String)>,
+    pub excerpt: Vec<Row<'a>>,
+}
+
+pub fn evidence(run: &ShownRun, line: Option<usize>) -> Evidence<'_> {
+    Evidence { facts: wording::circumstances(run, line), excerpt: wording::excerpt(run, line) }
 }
 
 /// Escapes every value and makes its control characters visible. It has the filter `points`, and
-/// `base.html` with the blocks `title`, `head` and `body`.
+/// `base.html` with the blocks `title`, `head` and `body`, and the macros of `parts.html`.
 pub fn environment() -> Environment<'static> {
     let mut pages = Environment::new();
     let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
@@ -42,6 +122,7 @@ pub fn environment() -> Environment<'static> {
     pages.add_filter("points", wording::points);
     pages.add_global("style", Value::from_safe_string(STYLE.to_owned()));
     pages.add_template("base.html", include_str!("templates/base.html")).expect("it is tested");
+    pages.add_template("parts.html", include_str!("templates/parts.html")).expect("it is tested");
     pages
 }
 
@@ -81,10 +162,6 @@ fn render(report: &Report, extras: &Extras, request: Request, frame: Value) -> R
             finding => wording::told_under(report, verdict),
         }
     });
-    let sources = extras.sources.iter().map(|source| {
-        let lines = highlight::lines(source).into_iter().map(Value::from_safe_string);
-        context! { name => &source.name, lines => Value::from_iter(lines) }
-    });
     let findings = wording::findings(report).map(|verdict| finding(report, verdict, request));
     Ok(PAGES.get_template("report.html")?.render(context! {
         title => &report.title,
@@ -99,7 +176,8 @@ fn render(report: &Report, extras: &Extras, request: Request, frame: Value) -> R
         findings => Value::from_iter(findings),
         warnings => Serde(&report.warnings),
         runs => Value::from_iter(report.runs.iter().map(|run| comparison(report, run, request))),
-        sources => Value::from_iter(sources),
+        sources => Serde(listings(extras)),
+        comments => extras.comments.len(),
         toolchain => &report.toolchain,
         ..frame
     })? + "\n")

@@ -138,7 +138,12 @@ fn junit_counts_only_failures_as_failures() {
 fn a_page_shows_both_screens_and_the_source() {
     let text = "/* a\nb */ int x = 1; // <i>\n".to_owned();
     let sources = [Source { name: "a.cpp".into(), language: Language::Cpp, text }];
-    let extras = html::Extras { heading: Some("A & B".into()), remarks: vec![], sources: &sources };
+    let extras = html::Extras {
+        heading: Some("A & B".into()),
+        remarks: vec![],
+        sources: &sources,
+        ..Default::default()
+    };
     let page = html::page(&example("34", false), &extras).unwrap();
     for part in [
         "<h1>A &amp; B</h1>",
@@ -162,8 +167,12 @@ fn a_students_text_stays_text() {
             language,
             text: text.clone(),
         });
-        let extras =
-            html::Extras { heading: Some(text.clone()), remarks: vec![text], sources: &sources };
+        let extras = html::Extras {
+            heading: Some(text.clone()),
+            remarks: vec![text],
+            sources: &sources,
+            ..Default::default()
+        };
         let page = html::page(&report, &extras).unwrap();
         assert!(!page.contains("<script"));
         assert!(!text::report(&report, REQUEST).contains("\x1b[2J"));

@@ -110,6 +110,7 @@ impl Page<'_> {
                 self.field(label, if value.is_empty() { "(nothing)" } else { value });
             }
         }
+        verdict.questions.iter().for_each(|question| self.sentence("Question", &question.text));
         verdict.notes.iter().for_each(|note| self.sentence("Note", note));
         let Some(run) = wording::run_of(report, verdict) else { return };
         self.field("Run", &run.name);

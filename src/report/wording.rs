@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::judge::{Report, ScreenLine, ShownRun, Status, Verdict, hundredths};
 use crate::reference::Draw;
+use crate::run::END_OF_INPUT;
 use crate::text::clip;
 
 const LINES_BEFORE: usize = 4;
@@ -100,7 +101,11 @@ pub fn circumstances(run: &ShownRun, place: Option<usize>) -> Vec<(&'static str,
     let later = run.screen.iter().filter(is_later).filter(|line| line.typed.is_some()).count();
     let typed = run.typed.iter().map(|line| match line.as_str() {
         "" => "(Enter)".to_owned(),
-        line => format!("«{line}»"),
+        line => match line.strip_suffix(END_OF_INPUT) {
+            Some("") => "(end of input)".to_owned(),
+            Some(line) => format!("«{line}» (end of input, with no newline)"),
+            None => format!("«{line}»"),
+        },
     });
     let most = run.typed.len().saturating_sub(later).clamp(1, MOST_TYPED);
     facts.push(("Typed", shortened(typed, most).unwrap_or_else(|| "nothing".to_owned())));
@@ -110,6 +115,12 @@ pub fn circumstances(run: &ShownRun, place: Option<usize>) -> Vec<(&'static str,
         facts.push((
             "Drawn",
             format!("{draws} (labcheck sets the random numbers: {})", meaning(&run.draws)),
+        ));
+    }
+    for file in &run.files {
+        facts.push((
+            if file.written { "Wrote" } else { "Given" },
+            format!("{}\n{}", file.name, file.text),
         ));
     }
     facts.push(("Ending", run.ending.clone()));

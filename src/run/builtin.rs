@@ -7,8 +7,8 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 
 use super::dialogue::Record;
-use super::steer::Steering;
-use super::{Ending, Plan, Subject, Transcript, Typist};
+use super::steer::{MOST_HELD, Steering};
+use super::{Call, Ending, Plan, Program, Transcript, Typist};
 use crate::limits::Limits;
 use crate::reference::{self, Console, Dice, Draw, Game};
 
@@ -28,13 +28,13 @@ impl Builtin {
 struct Stage<'a, 'b, 'c> {
     record: Record<'a>,
     typist: &'b mut Typist<'c>,
-    drawn: Rc<RefCell<Vec<Draw>>>,
+    drawn: Rc<RefCell<Vec<(Draw, Call)>>>,
     cut: Option<Result<Ending>>,
 }
 
 impl Stage<'_, '_, '_> {
     fn record_draws(&mut self) {
-        self.drawn.borrow_mut().drain(..).for_each(|draw| self.record.draw(draw));
+        self.drawn.borrow_mut().drain(..).for_each(|(draw, call)| self.record.draw(draw, call));
     }
 
     fn cut(&mut self, ending: Result<Ending>) -> io::Error {
@@ -64,6 +64,9 @@ impl Read for Stream<'_, '_, '_, '_> {
         let stage = &mut *self.0.borrow_mut();
         stage.record_draws();
         match stage.record.ask(false, stage.typist) {
+            Ok(Ok(line)) if line.ends_with(super::END_OF_INPUT) => {
+                Err(stage.cut(Ok(Ending::Waiting)))
+            }
             Ok(Ok(line)) => (line + "\n").as_bytes().read(buffer),
             Ok(Err(ending)) => Err(stage.cut(Ok(ending))),
             Err(error) => Err(stage.cut(Err(error))),
@@ -71,17 +74,28 @@ impl Read for Stream<'_, '_, '_, '_> {
     }
 }
 
-impl Subject for Builtin {
+fn steered_dice(plan: &Plan, drawn: Rc<RefCell<Vec<(Draw, Call)>>>) -> Result<Dice> {
+    let mut own = Dice::seeded(Steering::of(plan)?.seed());
+    let mut script = (!plan.draws.is_empty()).then(|| Dice::scripted(plan.draws.clone()));
+    let (held_sites, mut held) = (plan.held_sites.clone(), 0);
+    Ok(Dice::from_fn(move |site, bound| {
+        if held_sites.contains(&site) {
+            held += 1;
+            return if held <= MOST_HELD { Draw::FIRST } else { own.draw() };
+        }
+        let draw = script.as_mut().unwrap_or(&mut own).draw();
+        drawn.borrow_mut().push((draw, Call { site, bound }));
+        draw
+    }))
+}
+
+impl Program for Builtin {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
         let mut record = Record::new(plan, self.most_inputs);
         record.seed();
-        let drawn = Rc::<RefCell<Vec<Draw>>>::default();
+        let drawn = Rc::<RefCell<Vec<_>>>::default();
         let stage = RefCell::new(Stage { record, typist, drawn: drawn.clone(), cut: None });
-        let dice = match plan.draws.is_empty() {
-            true => Dice::seeded(Steering::of(plan)?.entropy),
-            false => Dice::scripted(plan.draws.clone()),
-        };
-        let mut dice = dice.watched(move |draw| drawn.borrow_mut().push(*draw));
+        let mut dice = steered_dice(plan, drawn)?;
         let (mut input, mut output) = (BufReader::new(Stream(&stage)), Stream(&stage));
         let played = (self.game)(&plan.args, &mut Console::new(&mut input, &mut output), &mut dice);
         if let Err(stop) = played {

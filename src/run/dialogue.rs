@@ -1,18 +1,20 @@
 //! Turns a process's events into the turns of a transcript.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use anyhow::Result;
 
-use super::flood::Size;
-use super::runaways::{DeadEnd, Place, Runaways};
-use super::{Ending, Event, Exit, Limit, Plan, Process, Reply, Room, Transcript, Turn, Typist};
+use super::{
+    Call, END_OF_INPUT, Ending, Event, Exit, Limit, Plan, Process, Reply, Room, Transcript, Turn,
+    Typist,
+};
 use crate::limits::Limits;
+use crate::reference::Draw;
 use crate::text;
 
 /// How much of a flood is kept. How far it really got depends on the machine's speed.
-const FLOOD: Size = Size { lines: 12_000, bytes: 2 * 1024 * 1024 };
+const FLOOD_LINES: usize = 12_000;
+const FLOOD_BYTES: usize = 2 * 1024 * 1024;
 const MOST_DRAWS: usize = 2000;
 
 /// The turns so far, whatever kind of program makes them.
@@ -23,8 +25,6 @@ pub struct Record<'a> {
     current: Turn,
     printed: Vec<u8>,
     lines: usize,
-    /// How often this turn has been found long, but unlike the flood of an earlier run.
-    flood_tests_passed: usize,
     draws: usize,
 }
 
@@ -37,7 +37,6 @@ impl<'a> Record<'a> {
             current: Turn::default(),
             printed: Vec::new(),
             lines: 0,
-            flood_tests_passed: 0,
             draws: 0,
         }
     }
@@ -47,31 +46,30 @@ impl<'a> Record<'a> {
         self.lines += bytes.iter().filter(|byte| **byte == b'\n').count();
         self.printed.extend_from_slice(bytes);
         let enough = self.plan.stop_after_lines.filter(|most| self.lines >= *most);
-        enough.inspect(|&lines| self.keep(Size { lines, bytes: usize::MAX })).is_some()
+        enough.inspect(|&lines| self.keep(lines)).is_some()
     }
 
-    pub fn draw(&mut self, draw: crate::reference::Draw) {
+    pub fn draw(&mut self, draw: Draw, call: Call) {
         self.draws += 1;
-        self.current.draws.extend((self.draws <= MOST_DRAWS).then_some(draw));
+        if self.draws <= MOST_DRAWS {
+            self.current.draws.push(draw);
+            self.current.calls.push(call);
+        }
     }
 
     pub fn seed(&mut self) {
         self.current.seeds += 1;
     }
 
-    /// The start of what this turn has printed.
-    fn start(&self, most: Size) -> &[u8] {
-        let lines = self.printed.split_inclusive(|byte| *byte == b'\n').take(most.lines);
-        &self.printed[..most.bytes.min(lines.map(<[u8]>::len).sum())]
-    }
-
-    fn keep(&mut self, most: Size) {
-        self.printed.truncate(self.start(most).len());
+    /// Cuts this turn's output after so many lines.
+    fn keep(&mut self, lines: usize) {
+        let kept = self.printed.split_inclusive(|byte| *byte == b'\n').take(lines);
+        self.printed.truncate(kept.map(<[u8]>::len).sum());
     }
 
     fn close_turn(&mut self) {
         self.current.output = text::utf8_or_windows(&std::mem::take(&mut self.printed));
-        (self.lines, self.flood_tests_passed) = (0, 0);
+        self.lines = 0;
         self.turns.push(std::mem::take(&mut self.current));
     }
 
@@ -94,16 +92,26 @@ impl<'a> Record<'a> {
 
     pub fn finish(mut self, ending: Ending, files: BTreeMap<String, String>) -> Transcript {
         if matches!(ending, Ending::Limit(_)) && ending != Ending::Limit(Limit::Inputs) {
-            self.keep(FLOOD);
+            self.keep(FLOOD_LINES);
+            self.printed.truncate(FLOOD_BYTES);
             // How often a runaway drew is a matter of speed too.
             self.current.draws.truncate(100);
+            self.current.calls.truncate(100);
             self.current.seeds = self.current.seeds.min(100);
         }
         if self.turns.last().is_none_or(|turn| turn.typed.is_some()) {
             self.close_turn();
         }
-        Transcript { turns: self.turns, ending, files }
+        Transcript { turns: self.turns, ending, files, exit_code: 0 }
     }
+}
+
+/// `K/N SITE BOUND`, where a bound of 0 is none.
+fn noted_draw(fields: &str) -> Option<(Draw, Call)> {
+    let mut fields = fields.split(' ');
+    let (draw, site) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+    let bound = fields.next()?.parse().ok().filter(|bound| *bound > 0);
+    Some((draw, Call { site, bound }))
 }
 
 /// Why a dialogue ended.
@@ -121,53 +129,62 @@ pub struct Dialogue<'a> {
     record: Record<'a>,
     /// The steering code's account of a crash: tab-separated fields.
     pub crash: Option<String>,
-    runaways: &'a Runaways,
-    /// Added to the patience at a dead end, for what the language itself computes.
-    pub overhead: Duration,
     /// Whether the steering code needs telling when a line is typed.
     pub tells_lines: bool,
+    exit_code: Option<i32>,
+    /// How often it has read since its input ended, if that has.
+    reads_past_end: Option<usize>,
 }
 
 impl<'a> Dialogue<'a> {
     /// Lays out the plan's files in an empty room.
-    pub fn prepare(
-        room: &Room,
-        plan: &'a Plan,
-        limits: &Limits,
-        runaways: &'a Runaways,
-    ) -> Result<Self> {
+    pub fn prepare(room: &Room, plan: &'a Plan, limits: &Limits) -> Result<Self> {
         room.clear()?;
         for (name, content) in &plan.files {
             room.put(name, content)?;
         }
         let record = Record::new(plan, limits.inputs);
-        Ok(Self { record, crash: None, runaways, overhead: Duration::ZERO, tells_lines: false })
+        Ok(Self { record, crash: None, tells_lines: false, exit_code: None, reads_past_end: None })
     }
 
     pub fn hold(&mut self, process: &mut Process, typist: &mut Typist<'_>) -> Result<Close> {
         loop {
-            process.stands_at(self.dead_end());
             let event = process.next_event()?;
             let done = self.read_notes(&mut process.notes);
             let seen_enough = self.record.print(&process.output);
             process.output.clear();
-            let flood = self.cut_another_flood().then_some(Ending::Limit(Limit::Output));
-            if let Some(ending) = flood.or(seen_enough.then_some(Ending::Stopped)) {
+            if seen_enough {
                 process.hear_notes()?;
                 self.read_notes(&mut process.notes);
-                return Ok(Close::Cut(ending));
+                return Ok(Close::Cut(Ending::Stopped));
             }
             match event {
                 Event::Progress if done => return Ok(Close::Done),
                 Event::Progress => {}
-                Event::Ended(exit) => return Ok(Close::Ended(exit)),
+                Event::Ended(exit) => {
+                    if let Exit::Code(code) = exit {
+                        self.exit_code.get_or_insert(code);
+                    }
+                    return Ok(Close::Ended(exit));
+                }
                 Event::Limit(limit) => return Ok(Close::Cut(Ending::Limit(limit))),
                 Event::Reading { keys } => {
+                    // As on a pipe, the end is for good.
+                    if let Some(reads) = &mut self.reads_past_end {
+                        *reads += 1;
+                        if *reads > self.record.most_inputs {
+                            return Ok(Close::Asking(Ending::Limit(Limit::Inputs)));
+                        }
+                        process.type_in(&[END_OF_INPUT as u8])?;
+                        continue;
+                    }
                     let mut line = match self.record.ask(keys, typist)? {
                         Ok(line) => line,
                         Err(ending) => return Ok(Close::Asking(ending)),
                     };
-                    if !keys || line.is_empty() {
+                    if line.ends_with(END_OF_INPUT) {
+                        self.reads_past_end = Some(0);
+                    } else if !keys || line.is_empty() {
                         line.push('\n');
                     }
                     if self.tells_lines {
@@ -179,44 +196,20 @@ impl<'a> Dialogue<'a> {
         }
     }
 
-    fn dead_end(&self) -> Option<DeadEnd> {
-        let Record { plan, turns, printed, .. } = &self.record;
-        let mut found = self.runaways.dead_end(plan, || Place::after(turns.last(), printed))?;
-        if found.limit != Limit::Wall {
-            found.patience += self.overhead;
-        }
-        Some(found)
-    }
-
-    /// Says whether this turn has printed more than a program that has flooded before may.
-    fn cut_another_flood(&mut self) -> bool {
-        let record = &mut self.record;
-        for test in self.runaways.flood_tests(record.plan).iter().skip(record.flood_tests_passed) {
-            if record.lines <= test.size.lines && record.printed.len() <= test.size.bytes {
-                break;
-            }
-            let allowed = record.start(test.size);
-            if allowed.len() == record.printed.len() {
-                break;
-            }
-            if test.finds_flood_in(allowed) {
-                record.keep(test.size);
-                return true;
-            }
-            record.flood_tests_passed += 1;
-        }
-        false
-    }
-
     /// Takes the whole lines from `notes`, and says whether one was `done`.
     fn read_notes(&mut self, notes: &mut Vec<u8>) -> bool {
         let whole = notes.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
         let mut done = false;
         for note in String::from_utf8_lossy(notes.drain(..whole).as_slice()).lines() {
             match note.split_once(' ').unwrap_or((note, "")) {
-                ("draw", draw) => draw.parse().into_iter().for_each(|draw| self.record.draw(draw)),
+                ("draw", fields) => {
+                    if let Some((draw, call)) = noted_draw(fields) {
+                        self.record.draw(draw, call);
+                    }
+                }
                 ("seed", _) => self.record.seed(),
                 ("crash", account) => drop(self.crash.get_or_insert_with(|| account.to_owned())),
+                ("exit", code) => self.exit_code = code.parse().ok().map(|code: i32| code & 0xff),
                 ("done", _) => done = true,
                 _ => {}
             }
@@ -232,6 +225,7 @@ impl<'a> Dialogue<'a> {
     pub fn finish(self, room: &Room, ending: Ending) -> Transcript {
         let read = |name: &String| Some((name.clone(), text::decode(&room.take(name)?)));
         let files = self.record.plan.collect.iter().filter_map(read).collect();
-        self.record.finish(ending, files)
+        let exit_code = self.exit_code.filter(|_| ending == Ending::Exited).unwrap_or(0);
+        Transcript { exit_code, ..self.record.finish(ending, files) }
     }
 }

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow};
 
-use super::runaways::{DeadEnd, Silences};
 use super::{Budget, Confinement, Event, Job, Room};
 
 fn refusal() -> Error {
@@ -59,10 +58,12 @@ impl Process {
         Err(refusal())
     }
 
-    pub fn stands_at(&mut self, _: Option<DeadEnd>) {}
+    pub fn fork(&mut self, _: &[u8], _: Budget) -> Result<bool> {
+        Err(refusal())
+    }
 
-    pub fn silences(&self) -> Silences {
-        Silences::default()
+    pub fn end_run(&mut self) -> Result<bool> {
+        Err(refusal())
     }
 
     pub fn renew(&mut self, _: Budget) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Limit;
+use super::{Limit, Plan};
 use crate::limits::{Limits, MB};
 
 #[derive(Clone, Debug)]
@@ -15,9 +15,18 @@ pub struct Job {
     pub env: Vec<(&'static str, String)>,
     pub budget: Budget,
     pub role: Role,
-    /// A JVM serves many requests. Its notes take the place of standard error, the only spare
+    pub life: Life,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Life {
+    /// It does one thing, and ends.
+    Once,
+    /// A JVM, which serves many requests. Its notes take the place of standard error, the only spare
     /// descriptor that Java can name.
-    pub resident: bool,
+    Resident,
+    /// It forks a child for each request. Events and budgets are then the child's.
+    ForkServer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,8 +38,6 @@ pub enum Role {
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     pub cpu: Duration,
-    /// Processor time without any output or input.
-    pub silent_cpu: Duration,
     /// Time with nothing to compute. Waiting for a busy processor does not count.
     pub idle: Duration,
     pub memory: u64,
@@ -40,12 +47,13 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn for_run(limits: &Limits) -> Self {
-        let cpu = Duration::from_secs(limits.cpu_seconds.into());
+    pub const SHORTENED_BY: u32 = 10;
+
+    pub fn for_run(limits: &Limits, plan: &Plan) -> Self {
+        let share = if plan.shortened { Self::SHORTENED_BY } else { 1 };
         Self {
-            cpu,
-            silent_cpu: cpu,
-            idle: Duration::from_secs(limits.wall_seconds.into()),
+            cpu: Duration::from_secs(limits.cpu_seconds.into()) / share,
+            idle: Duration::from_secs(limits.wall_seconds.into()) / share,
             memory: u64::from(limits.memory_mb) * MB,
             output: u64::from(limits.output_mb) * MB,
             files: u64::from(limits.file_mb) * MB,
@@ -54,10 +62,8 @@ impl Budget {
     }
 
     pub fn for_compiler(limits: &Limits) -> Self {
-        let cpu = Duration::from_secs(limits.compile_seconds.into());
         Self {
-            cpu,
-            silent_cpu: cpu,
+            cpu: Duration::from_secs(limits.compile_seconds.into()),
             idle: Duration::from_secs(10),
             memory: 1536 * MB,
             output: 4 * MB,

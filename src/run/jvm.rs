@@ -8,27 +8,22 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::dialogue::{Close, Dialogue};
-use super::runaways::Runaways;
-use super::steer::classfile::ClassFile;
-use super::steer::{QUIET_COMMANDS, Steering, interruptible};
+use super::steer::{QUIET_COMMANDS, Steering};
 use super::{
-    Budget, Ending, Event, Job, Limit, Plan, Process, Role, Room, Stakes, Subject, Transcript,
+    Budget, Ending, Event, Job, Life, Limit, Plan, Process, Program, Role, Room, Transcript,
     Typist, ending,
 };
 use crate::limits::{Limits, MB};
 
 /// Typed at a read to end the run and keep the JVM. `Streams.java` knows it too.
 const STOP_LINE: &[u8] = b"\x01\x02\n";
-/// Told to `Launcher.java` to do the same for a run that is computing, or idle.
-const END_BUSY: i32 = -1;
-const END_IDLE: i32 = -2;
+/// Told to `Launcher.java` to do the same at the next thing that the run prints.
+const END_RUN: i32 = -1;
 /// What a JVM needs beside its heap.
 const OWN_MEMORY: u64 = 256 * MB;
 const OWN_THREADS: u32 = 24;
 /// For loading the library in its first run.
 const OWN_CPU: Duration = Duration::from_millis(150);
-/// For compiling and collecting in later ones.
-const OWN_CPU_LATER: Duration = Duration::from_millis(30);
 
 /// A resident JVM that runs `main` from `../bin/runtime`, with `budget`'s memory as its heap.
 pub fn java_job(java: &Path, main: &str, args: &[&str], budget: Budget, role: Role) -> Job {
@@ -60,7 +55,7 @@ pub fn java_job(java: &Path, main: &str, args: &[&str], budget: Budget, role: Ro
         env: Vec::new(),
         budget: with_jvm(budget),
         role,
-        resident: true,
+        life: Life::Resident,
     }
 }
 
@@ -69,7 +64,6 @@ fn with_jvm(budget: Budget) -> Budget {
         memory: budget.memory + OWN_MEMORY,
         tasks: budget.tasks + OWN_THREADS,
         cpu: budget.cpu + OWN_CPU,
-        silent_cpu: budget.silent_cpu + OWN_CPU,
         ..budget
     }
 }
@@ -80,10 +74,7 @@ pub struct Jvm {
     room: Room,
     java: PathBuf,
     main_class: String,
-    /// As the compiler made them, until the program runs away and they are made interruptible.
-    plain_classes: Option<BTreeMap<String, Vec<u8>>>,
     limits: Limits,
-    runaways: Runaways,
 }
 
 impl Jvm {
@@ -91,26 +82,26 @@ impl Jvm {
     pub fn new(
         room: Room,
         java: &Path,
-        classes: BTreeMap<String, Vec<u8>>,
+        classes: &BTreeMap<String, Vec<u8>>,
         main_class: &str,
         limits: &Limits,
     ) -> Result<Self> {
-        classes.iter().try_for_each(|(name, class)| install(&room, name, class))?;
+        for (name, class) in classes {
+            room.install(&format!("classes/{name}.class"), class)?;
+        }
         Ok(Self {
             process: None,
             room,
             java: java.to_owned(),
             main_class: main_class.to_owned(),
-            plain_classes: Some(classes),
             limits: limits.clone(),
-            runaways: Runaways::default(),
         })
     }
 
     /// Starting up is not the student's time, and failing to is not their fault.
     fn start(&self, run: Budget) -> Result<Process> {
         let ample = Duration::from_secs(30);
-        let budget = Budget { cpu: ample, silent_cpu: ample, idle: ample, ..run };
+        let budget = Budget { cpu: ample, idle: ample, ..run };
         let args = [self.main_class.as_str(), QUIET_COMMANDS];
         let job = java_job(&self.java, "labcheck.Launcher", &args, budget, Role::Student);
         let mut process = Process::start(&self.room, &job)?;
@@ -124,38 +115,18 @@ impl Jvm {
 
     /// Ends the run if it has not ended, and says whether the JVM can make another.
     fn wind_up(&self, process: &mut Process, close: &Close, budget: Budget) -> Result<bool> {
-        let order = match close {
+        match close {
             Close::Done => return Ok(true),
-            Close::Ended(_) => return Ok(false),
-            Close::Asking(_) => None,
-            Close::Cut(_) if self.plain_classes.is_some() => return Ok(false),
-            Close::Cut(Ending::Limit(Limit::Wall)) => Some(END_IDLE),
-            Close::Cut(_) => Some(END_BUSY),
-        };
-        process.stands_at(None);
-        match order {
-            None => process.type_in(STOP_LINE)?,
-            Some(order) => {
+            Close::Asking(_) => process.type_in(STOP_LINE)?,
+            Close::Cut(Ending::Stopped | Ending::Limit(Limit::Output)) => {
                 process.renew(Budget { cpu: OWN_CPU, idle: OWN_CPU, ..budget })?;
-                process.tell(&order.to_be_bytes())?;
+                process.tell(&END_RUN.to_be_bytes())?;
             }
+            // Java cannot stop a thread that only computes or waits.
+            Close::Cut(_) | Close::Ended(_) => return Ok(false),
         }
         comes_to_rest(process)
     }
-
-    /// So that the next endless loop need not cost a JVM. No other program pays for the checks.
-    fn make_interruptible(&mut self) -> Result<()> {
-        for (name, class) in self.plain_classes.take().unwrap_or_default() {
-            if let Some(class) = ClassFile::parse(&class).and_then(interruptible) {
-                install(&self.room, &name, &class)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-fn install(room: &Room, name: &str, class: &[u8]) -> Result<()> {
-    room.install(&format!("classes/{name}.class"), class)
 }
 
 /// Whether the launcher says `done` before anything else happens.
@@ -168,28 +139,19 @@ fn comes_to_rest(process: &mut Process) -> Result<bool> {
     Ok(false)
 }
 
-impl Subject for Jvm {
+impl Program for Jvm {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
-        // The heap is set when a JVM starts, and a smaller one would only fill, and end it, sooner.
-        let full = Budget::for_run(&self.limits);
-        let budget = Budget { memory: full.memory, ..self.runaways.budget(full, plan) };
-        let warm = self.process.take();
-        let mut dialogue = Dialogue::prepare(&self.room, plan, &self.limits, &self.runaways)?;
-        let overhead = if warm.is_some() { OWN_CPU_LATER } else { OWN_CPU };
-        dialogue.overhead = overhead;
+        let budget = Budget::for_run(&self.limits, plan);
+        let warm = self.process.take().filter(|_| !plan.fresh);
+        let mut dialogue = Dialogue::prepare(&self.room, plan, &self.limits)?;
         let mut process = warm.map_or_else(|| self.start(budget), Ok)?;
         process.renew(with_jvm(budget))?;
         process.tell(&Steering::of(plan)?.request(&plan.args)?)?;
         let close = dialogue.hold(&mut process, typist)?;
-        let mut silences = process.silences();
-        silences.survived = silences.survived.saturating_sub(overhead);
 
         // The library may be left half loaded when the heap runs out.
         let crash = dialogue.crash.take().map(|account| ending::uncaught(&account));
         let is_sound = crash != Some(Ending::Limit(Limit::Memory));
-        // A heap that has grown would hide the growth that names the fault.
-        let has_grown = matches!(close, Close::Cut(Ending::Limit(Limit::Memory)));
-        let is_sound = is_sound && (!has_grown || plan.stakes == Stakes::Lost);
         let reusable = is_sound && self.wind_up(&mut process, &close, with_jvm(budget))?;
         self.process = reusable.then_some(process);
         let ending = match (close, crash) {
@@ -197,11 +159,6 @@ impl Subject for Jvm {
             (Close::Done | Close::Ended(super::Exit::Code(_)), None) => Ending::Exited,
             (Close::Ended(exit), None) => bail!("the Java virtual machine itself failed: {exit:?}"),
         };
-        let run = dialogue.finish(&self.room, ending);
-        self.runaways.note(&run, silences);
-        if matches!(run.ending, Ending::Limit(_)) && self.process.is_none() {
-            self.make_interruptible()?;
-        }
-        Ok(run)
+        Ok(dialogue.finish(&self.room, ending))
     }
 }

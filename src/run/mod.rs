@@ -2,12 +2,15 @@
 //!
 //! A `Room` is a scratch folder with walls around it. A `Process` is a `Job` started there, with a
 //! pseudo-terminal for its standard streams and a socket on which the steering code inside it sends
-//! notes. A `Subject` makes a transcript from a process's events.
+//! notes. A `Program` makes a transcript from a process's events.
 
+mod allowance;
 mod builtin;
+mod calls;
+mod data;
 mod dialogue;
 mod ending;
-mod flood;
+mod forked;
 mod job;
 mod jvm;
 #[cfg(not(target_os = "linux"))]
@@ -17,18 +20,21 @@ mod platform;
 #[path = "linux/mod.rs"]
 mod platform;
 mod room;
-mod runaways;
-mod single;
 pub mod steer;
 mod transcript;
 
+pub use allowance::Allowance;
 pub use builtin::Builtin;
-pub use job::{Budget, Event, Exit, Job, Role};
+pub use calls::{Calls, UNBUILT};
+pub use data::DataFiles;
+pub use forked::{Forked, Launch};
+pub use job::{Budget, Event, Exit, Job, Life, Role};
 pub use jvm::{Jvm, java_job};
 pub use platform::{Process, on_interrupt, probe};
 pub use room::Room;
-pub use single::{Launch, Single};
-pub use transcript::{Ending, Limit, Plan, Reply, Stakes, Subject, Transcript, Turn, Typist};
+pub use transcript::{
+    Call, END_OF_INPUT, Ending, Limit, Plan, Program, Reply, Transcript, Turn, Typist,
+};
 
 use serde::{Deserialize, Serialize};
 

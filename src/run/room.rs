@@ -14,6 +14,7 @@ use crate::files::{self, Scratch};
 pub struct Room {
     scratch: Scratch,
     work: PathBuf,
+    confinement: Confinement,
     pub(super) walls: Walls,
 }
 
@@ -23,7 +24,11 @@ impl Room {
         let scratch = Scratch::new()?;
         let (work, bin) = (scratch.folder("work")?, scratch.folder("bin")?);
         let walls = Walls::new(confinement, &[readable, &[bin]].concat(), &work)?;
-        Ok(Self { scratch, work, walls })
+        Ok(Self { scratch, work, confinement, walls })
+    }
+
+    pub fn confinement(&self) -> Confinement {
+        self.confinement
     }
 
     pub fn work(&self) -> &Path {
@@ -38,6 +43,17 @@ impl Room {
     /// Writes a file that jobs can read and run as `../bin/NAME`.
     pub fn install(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
         files::make_executable(&self.scratch.put(&format!("bin/{name}"), bytes)?)
+    }
+
+    /// Makes a file of the working folder appear in `../bin/FOLDER` too, unless its name is taken there.
+    pub fn link(&self, name: &str, folder: &str) {
+        let link = self.scratch.path().join("bin").join(folder).join(name);
+        if files::stays_inside(name)
+            && link.parent().is_some_and(|parent| fs::create_dir_all(parent).is_ok())
+        {
+            #[cfg(unix)]
+            std::os::unix::fs::symlink(self.work.join(name), link).ok();
+        }
     }
 
     /// A plain file that a job left in the working folder. Links are not followed.

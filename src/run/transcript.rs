@@ -7,35 +7,36 @@ use serde::{Deserialize, Serialize};
 
 use crate::reference::Draw;
 
+/// Ctrl-D. A typed line that ends in it has no newline, and every later read finds the end of input.
+pub const END_OF_INPUT: char = '\u{4}';
+
 /// Everything that decides a run, apart from what is typed.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub args: Vec<String>,
+    /// The case whose call is made, in place of a run of the whole program.
+    pub call: Option<String>,
+    /// What it prints to standard error is dropped.
+    pub mutes_errors: bool,
     /// What its random calls return, in a cycle. Empty leaves the program its own randomness.
     pub draws: Vec<Draw>,
     /// Picks the pinned clock, process id and entropy. Different numbers start years apart.
     pub start: u32,
+    /// Other numbers give another process id and other entropy, on the same clock.
+    pub entropy: u32,
+    /// Random calls from these sites take nothing from `draws` and are not logged. They return their
+    /// first outcome, until so many have done so that the program may be waiting for another.
+    pub held_sites: Vec<u32>,
+    /// Run it in a process that has served no other run.
+    pub fresh: bool,
     /// Text files laid out in its folder.
     pub files: BTreeMap<String, String>,
     /// Files to read back when it has ended.
     pub collect: Vec<String>,
     /// Stop it once one turn's output has this many lines; the output is cut there.
     pub stop_after_lines: Option<usize>,
-    pub stakes: Stakes,
-    /// The most lines that the reference prints in one turn.
-    pub expected_lines: usize,
-}
-
-/// What meeting a limit in a run would cost. The less, the sooner a runaway is cut off.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Stakes {
-    /// Nothing, though the program may yet prove correct.
-    #[default]
-    Probe,
-    /// It would fail `finishes`.
-    Decisive,
-    /// It has failed `finishes` already.
-    Lost,
+    /// It gets a tenth of the time, so a limit that it meets is no evidence of a fault.
+    pub shortened: bool,
 }
 
 /// What a program printed up to one read, and the answer.
@@ -48,10 +49,22 @@ pub struct Turn {
     /// It waits for single keys, as `getch` does, rather than for a line.
     pub keys: bool,
     /// What its random calls returned during this turn (the first 2,000 of a run). A generator that
-    /// cannot be steered, such as `mt19937`, leaves none.
+    /// cannot be steered, such as NumPy's, leaves none.
     pub draws: Vec<Draw>,
+    /// The call behind each of `draws`. Snapshots do not keep these.
+    #[serde(skip)]
+    pub calls: Vec<Call>,
     /// How often it seeded or made a generator during this turn.
     pub seeds: u32,
+}
+
+/// One random call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call {
+    /// The same in every run of one program for the same place in its code and the same callers.
+    pub site: u32,
+    /// How many outcomes it asked for, if it said: `rand()` and `random()` do not.
+    pub bound: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,6 +101,9 @@ pub struct Transcript {
     pub ending: Ending,
     /// Those of the plan's `collect` that it wrote.
     pub files: BTreeMap<String, String>,
+    /// 0 unless it ended by itself.
+    #[serde(default)]
+    pub exit_code: i32,
 }
 
 /// A typist's answer to a program that is blocked on input.
@@ -104,6 +120,6 @@ pub enum Reply {
 pub type Typist<'a> = dyn FnMut(&[Turn]) -> Result<Reply> + 'a;
 
 /// A program that can be run again and again. An error is labcheck's failure, never the program's.
-pub trait Subject {
+pub trait Program {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript>;
 }

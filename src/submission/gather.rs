@@ -1,9 +1,9 @@
-//! Collects a submission's files from folders and zips, within the limits. Nothing is unpacked to
-//! disk, and a file that grading has no use for is not unpacked at all.
+//! Collects a submission's files from folders and zips, within the limits. Nothing is unpacked
+//! under its own name, and of a file that grading has no use for only the start is read.
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -16,18 +16,27 @@ use crate::text;
 
 /// All source files together. A first-year program is a hundredth of this.
 const MOST_SOURCE: u64 = 4 * MB;
+/// All data files together.
+const MOST_DATA: u64 = 8 * MB;
+/// The zips that were sent may be this many times `archive_mb`, since most of one may go unread.
+const PACKED_FACTOR: u64 = 16;
 const LONGEST_NAME_PART: usize = 200;
 const MOST_NAME_PARTS: usize = 16;
 
 pub struct Gatherer<'a> {
     limits: &'a Limits,
     entries: u32,
+    packed: u64,
     unpacked: u64,
     source_size: u64,
     sources: BTreeMap<String, Source>,
     /// Sources under other names, used only if there are no others.
     disguised: Vec<(String, Source)>,
     executables: Vec<(String, Vec<u8>)>,
+    /// The other text files, and the names of the files that are none.
+    texts: BTreeMap<String, String>,
+    unread: Vec<String>,
+    data_size: u64,
     found: Submission,
 }
 
@@ -36,11 +45,15 @@ impl<'a> Gatherer<'a> {
         Self {
             limits,
             entries: 0,
+            packed: 0,
             unpacked: 0,
             source_size: 0,
             sources: BTreeMap::new(),
             disguised: Vec::new(),
             executables: Vec::new(),
+            texts: BTreeMap::new(),
+            unread: Vec::new(),
+            data_size: 0,
             found: Submission::default(),
         }
     }
@@ -54,9 +67,11 @@ impl<'a> Gatherer<'a> {
             return self.add(name.trim_start_matches('.'), &mut File::open(path)?, 0);
         }
         let walk = walkdir::WalkDir::new(path).min_depth(1).sort_by_file_name().into_iter();
-        for entry in
-            walk.filter_entry(|entry| !kind::is_litter(&entry.file_name().to_string_lossy()))
-        {
+        for entry in walk.filter_entry(|entry| {
+            let is_environment = entry.path().join(kind::ENVIRONMENT).is_file()
+                && entry.path().join("include").is_dir();
+            !is_environment && !kind::is_litter(&entry.file_name().to_string_lossy())
+        }) {
             let entry = entry?;
             let name = entry.path().strip_prefix(path)?.to_string_lossy();
             if entry.file_type().is_file() {
@@ -99,27 +114,67 @@ impl<'a> Gatherer<'a> {
                 let text = self.read_source(&name, bytes, content)?;
                 self.keep(Source { name, language, text });
             }
+            Kind::Zip if depth == 0 => {
+                let zip = self.spool(&name, &mut bytes.as_slice().chain(content))?;
+                self.add_zip(&name, zip, 1)?;
+            }
             Kind::Zip => {
                 let bytes = self.read_rest(&name, bytes, content, u64::MAX)?;
-                self.add_zip(&name, &bytes, depth + 1)?;
+                self.add_zip(&name, Cursor::new(bytes), depth + 1)?;
             }
             Kind::Executable => {
                 let bytes = self.read_rest(&name, bytes, content, u64::MAX)?;
                 self.executables.push((name, bytes));
             }
             Kind::Text => {
-                let text = text::decode(&self.read_rest(&name, bytes, content, MB / 4)?);
-                match kind::language_of_text(&name, &text) {
-                    Some(language) => self.disguise(name, language, text),
+                let bytes = self.read_rest(&name, bytes, content, MB / 4)?;
+                let text = self.read_data(&name, bytes, content);
+                match text.and_then(|text| Some((kind::language_of_text(&name, &text)?, text))) {
+                    Some((language, text)) => self.disguise(name, language, text),
                     None => self.found.others.push(name),
                 }
             }
-            kind => {
-                self.found.has_foreign_program |= matches!(kind, Kind::ForeignProgram);
+            Kind::Other => {
+                self.read_data(&name, bytes, content);
+                self.found.others.push(name);
+            }
+            Kind::ForeignProgram => {
+                self.found.has_foreign_program = true;
                 self.found.others.push(name);
             }
         }
         Ok(())
+    }
+
+    /// A file that is large, damaged or no text is passed over, and never stops the grading.
+    fn read_data(&mut self, name: &str, mut bytes: Vec<u8>, rest: &mut dyn Read) -> Option<String> {
+        let is_text = |bytes: &[u8]| {
+            !bytes.contains(&0) || bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")
+        };
+        let is_whole = rest.take(512).read_to_end(&mut bytes).is_ok()
+            && is_text(&bytes)
+            && (self.data_size < MOST_DATA || bytes.len() < 512)
+            && rest.take(MB).read_to_end(&mut bytes).is_ok();
+        self.data_size += bytes.len() as u64;
+        if !is_whole || bytes.len() as u64 > MB || !is_text(&bytes) {
+            self.unread.push(name.to_owned());
+            return None;
+        }
+        Some(self.texts.entry(name.to_owned()).or_insert_with(|| text::decode(&bytes)).clone())
+    }
+
+    /// A zip is read from its end, so it needs a copy. A large one goes in a nameless file.
+    fn spool(&mut self, name: &str, zip: &mut dyn Read) -> Result<tempfile::SpooledTempFile> {
+        let most_mb = u64::from(self.limits.archive_mb) * PACKED_FACTOR;
+        let mut copy = tempfile::spooled_tempfile(8 * MB as usize);
+        let room = (most_mb * MB).saturating_sub(self.packed) + 1;
+        self.packed += io::copy(&mut zip.take(room), &mut copy)
+            .with_context(|| format!("cannot read {name}"))?;
+        ensure!(
+            self.packed <= most_mb * MB,
+            "{name} is larger than the limit of {most_mb} MB: send only the program's source"
+        );
+        Ok(copy)
     }
 
     /// Sizes are counted as they unpack, since a zip's own figures may lie.
@@ -151,7 +206,7 @@ impl<'a> Gatherer<'a> {
             MOST_SOURCE / MB
         );
         // DOS editors end a file with this mark.
-        Ok(text::decode(&bytes).trim_end_matches('\x1a').to_owned())
+        Ok(kind::decode_source(name, &bytes).trim_end_matches('\x1a').to_owned())
     }
 
     fn disguise(&mut self, name: String, language: Language, text: String) {
@@ -172,14 +227,14 @@ impl<'a> Gatherer<'a> {
         self.sources.insert(source.name.clone(), source);
     }
 
-    fn add_zip(&mut self, zip_name: &str, bytes: &[u8], depth: u32) -> Result<()> {
+    fn add_zip(&mut self, zip_name: &str, zip: impl Read + Seek, depth: u32) -> Result<()> {
         let most = self.limits.archive_depth;
         ensure!(
             depth <= most,
             "{zip_name} lies inside zips more than {most} deep: send one plain zip"
         );
         let damaged = || format!("{zip_name} is damaged, or is not a zip");
-        let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).with_context(damaged)?;
+        let mut zip = zip::ZipArchive::new(zip).with_context(damaged)?;
         for index in 0..zip.len() {
             let entry = zip.by_index_raw(index).with_context(damaged)?;
             let name = text::utf8_or_windows(entry.name_raw());
@@ -205,6 +260,17 @@ impl<'a> Gatherer<'a> {
     }
 
     pub fn finish(mut self) -> Submission {
+        let environments =
+            self.found.others.iter().filter_map(|name| name.strip_suffix(kind::ENVIRONMENT));
+        let tools: Vec<_> = environments
+            .flat_map(|home| {
+                ["bin/", "scripts/", "lib/", "include/"].map(|part| home.to_lowercase() + part)
+            })
+            .collect();
+        let is_own =
+            |name: &String| !tools.iter().any(|folder| name.to_lowercase().starts_with(folder));
+        self.sources.retain(|name, _| is_own(name));
+        self.texts.retain(|name, _| is_own(name));
         let has_sources = !self.sources.is_empty();
         for (name, source) in std::mem::take(&mut self.disguised) {
             if has_sources {
@@ -219,7 +285,10 @@ impl<'a> Gatherer<'a> {
             self.found.executable = self.executables.pop().map(|(_, bytes)| bytes);
         }
         self.found.others.sort();
-        Submission { sources: self.sources.into_values().collect(), ..self.found }
+        let mut submission =
+            Submission { sources: self.sources.into_values().collect(), ..self.found };
+        super::data::attach(&mut submission, self.texts, &self.unread);
+        submission
     }
 }
 

@@ -6,7 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::language::Language;
-use crate::text::pattern;
+use crate::text::{decode, pattern};
+
+/// A Python virtual environment has this file, whatever it is called.
+pub const ENVIRONMENT: &str = "pyvenv.cfg";
 
 /// Folders that an IDE, a build tool or an operating system fills. Some hold sources of their own.
 pub fn is_litter(part: &str) -> bool {
@@ -75,4 +78,23 @@ pub fn language_of_text(name: &str, text: &str) -> Option<Language> {
     });
     let by_content = || SIGNS.iter().find(|(sign, _)| sign.is_match(text)).map(|sign| sign.1);
     name.rsplit_once('.').and_then(|(stem, _)| Language::of(stem)).or_else(by_content)
+}
+
+/// A Python file may name its own encoding. That line then says UTF-8, which the text has become.
+pub fn decode_source(name: &str, bytes: &[u8]) -> String {
+    static CODING: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\A((?:.*\n)?[ \t]*#.*?coding[:=][ \t]*)([-\w.]+)"));
+    let guessed = decode(bytes);
+    let Some(line) = CODING.captures(&guessed).filter(|_| extension(name) == "py") else {
+        return guessed;
+    };
+    let label = line[2].to_lowercase().replace('_', "-");
+    let text = match encoding_rs::Encoding::for_label(label.as_bytes()) {
+        _ if label.starts_with("utf") => return guessed,
+        Some(encoding) if std::str::from_utf8(bytes).is_err() => {
+            decode(encoding.decode(bytes).0.as_bytes())
+        }
+        _ => guessed,
+    };
+    CODING.replace(&text, "${1}utf-8").into_owned()
 }

@@ -1,10 +1,12 @@
 //! What a student handed in.
 
+mod data;
 mod gather;
 mod kind;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -12,7 +14,7 @@ use anyhow::{Context, Result};
 use crate::cache;
 use crate::language::{Language, Source};
 use crate::limits::Limits;
-use gather::Gatherer;
+pub use gather::Gatherer;
 
 /// A student's files, with zips opened and IDE litter set aside.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +23,8 @@ pub struct Submission {
     pub sources: Vec<Source>,
     /// A Linux executable. Used only when there is no source.
     pub executable: Option<Vec<u8>>,
+    /// The text files that the source may open, by name.
+    pub data: BTreeMap<String, String>,
     /// The names of everything else that was sent.
     pub others: Vec<String>,
     /// What was left unread, and why.
@@ -95,6 +99,7 @@ impl Submission {
         let mut parts = vec![executable.as_deref().unwrap_or("")];
         parts
             .extend(self.sources.iter().flat_map(|s| [&*s.name, s.language.extension(), &*s.text]));
+        parts.extend(self.data.iter().flat_map(|(name, text)| [&**name, &**text]));
         parts.extend(self.notes.iter().map(String::as_str));
         cache::key("submission", &parts)
     }

@@ -22,43 +22,43 @@ int main(void) {
 }
 "#;
 
-struct Desk(TempDir);
+pub struct Desk(pub TempDir);
 
 impl Desk {
-    fn with(files: &[(&str, &str)]) -> Self {
+    pub fn with(files: &[(&str, &str)]) -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, text)| desk.write(name, text));
         desk
     }
 
-    fn write(&self, name: &str, text: &str) {
+    pub fn write(&self, name: &str, text: &str) {
         write(self.0.path(), name, text);
     }
 
-    fn read(&self, name: &str) -> String {
+    pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
-    fn run(&self, command: &str, typed: &str) -> Assert {
+    pub fn run(&self, command: &str, typed: &str) -> Assert {
         labcheck().current_dir(self.0.path()).args(command.split(' ')).write_stdin(typed).assert()
     }
 
     /// The failures and the reviews of `source`.
-    fn judged(&self, name: &str, source: &str) -> (String, String) {
+    pub fn judged(&self, name: &str, source: &str) -> (String, String) {
         self.write(name, source);
         let report = json(&self.run(&format!("check lab {name} --format json"), ""));
         (with_status(&report, "fail").join(" "), with_status(&report, "review").join(" "))
     }
 }
 
-fn verdicts(fails: &str, reviews: &str) -> (String, String) {
+pub fn verdicts(fails: &str, reviews: &str) -> (String, String) {
     (fails.to_owned(), reviews.to_owned())
 }
 
 #[test]
 fn a_recorded_case_is_strict_about_values_and_fair_to_other_dice() {
     let desk = Desk::with(&[("die.c", DIE)]);
-    desk.run("new lab --reference die.c", "10\n")
+    desk.run("new lab --reference die.c --wording fixed", "10\n")
         .success()
         .stdout(contains("1 typed line and 1 draw"));
     desk.run("new lab --reference die.c", "25\n").success().stdout(contains("`case-2`"));
@@ -75,7 +75,7 @@ fn a_java_solution_grades_a_python_one_by_the_same_draws() {
     let java = r#"public class Die { public static void main(String[] args) {
         System.out.println(args[0] + " rolled " + (new java.util.Random().nextInt(6) + 1)); } }"#;
     let desk = Desk::with(&[("Die.java", java)]);
-    desk.run("new lab --reference Die.java -- Al", "").success();
+    desk.run("new lab --reference Die.java --wording fixed -- Al", "").success();
     desk.run("reference lab --draws 5/6 -- Bo", "").success().stdout("Bo rolled 6\n");
     let python = "import random, sys\nprint(sys.argv[1], 'rolled', random.randint(1, 6))";
     assert_eq!(desk.judged("die.py", python), verdicts("", ""));
@@ -84,9 +84,9 @@ fn a_java_solution_grades_a_python_one_by_the_same_draws() {
 #[test]
 fn what_a_reference_draws_from_an_unsteerable_generator_is_left_for_review() {
     let source = "#include <cstdio>\n#include <random>\nint main() { int n; printf(\"N? \"); \
-                  scanf(\"%d\", &n); std::mt19937 dice(std::random_device{}()); printf(\"%u\", unsigned(dice())); }";
+                  scanf(\"%d\", &n); std::ranlux24 dice(std::random_device{}()); printf(\"%u\", unsigned(dice())); }";
     let desk = Desk::with(&[("a.cpp", source)]);
-    desk.run("new lab --reference a.cpp", "1\n")
+    desk.run("new lab --reference a.cpp --wording fixed", "1\n")
         .success()
         .stdout(contains("changes from run to run"));
     assert_eq!(desk.judged("b.py", "input('N? ')\nprint(4)"), verdicts("", "transcript"));
@@ -97,8 +97,11 @@ fn what_a_reference_draws_from_an_unsteerable_generator_is_left_for_review() {
 fn a_case_lays_out_files_and_expects_others() {
     let source = "print(sum(map(int, open('in.txt'))), file=open('out.txt', 'w'), flush=True)";
     let desk = Desk::with(&[("sum.py", source), ("data/in.txt", "1\r\n2\r\n")]);
-    desk.run("new lab --reference sum.py --input-file data/in.txt --output-file out.txt", "")
-        .success();
+    desk.run(
+        "new lab --reference sum.py --wording fixed --input-file data/in.txt --output-file out.txt",
+        "",
+    )
+    .success();
     assert_has(&desk.read("lab/snapshots/case-1.txt"), &["⟦file⟧ out.txt\n3\n"]);
     assert_eq!(desk.judged("a.py", source), verdicts("", ""));
     assert_eq!(desk.judged("a.py", &source.replace("sum", "max")), verdicts("files", ""));
@@ -108,7 +111,7 @@ fn a_case_lays_out_files_and_expects_others() {
 fn a_drawing_is_judged_by_its_symbols() {
     let source = "for row in range(int(input('Size? '))): print('*' * (row + 1))";
     let desk = Desk::with(&[("stars.py", source)]);
-    desk.run("new lab --reference stars.py", "4\n").success();
+    desk.run("new lab --reference stars.py --wording fixed", "4\n").success();
     assert_eq!(desk.judged("a.py", &source.replace("+ 1", "+ 2")), verdicts("transcript", ""));
 }
 
@@ -129,7 +132,7 @@ fn a_refused_request_changes_nothing() {
     refused("new taken --reference a.py", "1\n", "would be overwritten");
     assert_eq!(desk.read("taken/a.py"), other);
 
-    desk.run("new lab --reference a.py --case one", "1\n").success();
+    desk.run("new lab --reference a.py --wording fixed --case one", "1\n").success();
     let manifest = desk.read("lab/assignment.toml");
     refused("new lab --reference b.py", "", "already has another reference");
     refused("new lab --case one", "2\n", "`one` already");
@@ -146,7 +149,7 @@ fn a_copy_stands_alone_and_says_which_samples_its_solution_outdates() {
         ("yo.py", "print('Yo')"),
         ("old/samples/labels.tsv", labels),
     ]);
-    desk.run("new old --reference hi.py", "").success();
+    desk.run("new old --reference hi.py --wording fixed", "").success();
     desk.run("new same --from old", "").success();
     desk.run("new lab --from old --reference yo.py", "")
         .success()
@@ -160,14 +163,11 @@ fn a_copy_stands_alone_and_says_which_samples_its_solution_outdates() {
 fn validate_finds_the_holes_in_a_rubric() {
     let source = "age = int(input('Age? '))\nprint('adult' if age >= 18 else 'minor')\n";
     let desk = Desk::with(&[("age.py", source)]);
-    desk.run("new lab --reference age.py", "30\n").success();
+    desk.run("new lab --reference age.py --wording fixed", "30\n").success();
     let holes = desk.run("validate lab", "").success();
-    assert_has(
-        stdout(&holes),
-        &["age.py:2:22: `>=` became `>`", "`18` became `19`", "2 with full marks"],
-    );
+    assert_has(stdout(&holes), &["age.py:2:22: `>=` became `>`", "`18` became `19`", "2 missed"]);
     desk.run("new lab", "18\n").success();
-    desk.run("validate lab", "").success().stdout(contains("0 with full marks"));
+    desk.run("validate lab", "").success().stdout(contains("0 missed"));
 
     desk.write("lab/samples/late.py", &source.replace(">=", ">"));
     desk.write("lab/samples/labels.tsv", "path\tfails\nlate.py\tfinishes\n");
@@ -183,7 +183,7 @@ fn validate_finds_the_holes_in_a_rubric() {
 #[test]
 fn show_prints_markdown_and_no_hidden_case() {
     let desk = Desk::with(&[("a.py", "print('```', input('A | B? '))")]);
-    desk.run("new lab --reference a.py --hidden --case secret", "hush\n").success();
+    desk.run("new lab --reference a.py --wording fixed --hidden --case secret", "hush\n").success();
     desk.run("new lab", "hello\n").success();
     desk.write(
         "lab/assignment.toml",

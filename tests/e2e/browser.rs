@@ -151,6 +151,16 @@ impl Browser {
         self.call(&format!("{}/value", self.find(selector)), Some(json!({"text": keys})));
     }
 
+    /// Presses each key in turn, wherever the focus is.
+    pub fn press(&self, keys: &str) {
+        let strokes = keys
+            .chars()
+            .flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
+        let keyboard =
+            json!({"type": "key", "id": "keyboard", "actions": strokes.collect::<Vec<_>>()});
+        self.call("/actions", Some(json!({"actions": [keyboard]})));
+    }
+
     /// The value that a function body returns in the page.
     pub fn evaluate(&self, script: &str) -> Value {
         self.call("/execute/sync", Some(json!({"script": script, "args": []})))

@@ -140,7 +140,7 @@ fn a_new_solution_and_manifest_make_another_battle() {
     let of_old = report(&copy, &old);
     let failed = ["ending", "wording", "victor", "battle-names", "nine-battles"];
     assert_eq!(with_status(&of_old, "fail"), failed);
-    assert_eq!(requirement(&of_old, "battle-names")["expected"], "Battle 1 - Hougoumont");
+    assert_eq!(requirement(&of_old, "battle-names")["expected"], "Battle 1 – Hougoumont");
     assert_eq!(requirement(&of_old, "nine-battles")["expected"], "7 battles");
 
     // A student's own words are understood with the new names, and so is a fault by one battle.
@@ -216,12 +216,50 @@ fn a_generator_that_takes_no_draws_still_meets_a_victory_by_one_battle() {
         5,
         &[
             ("#include <string>", "#include <string>\n#include <random>"),
-            ("srand(time(0));", "mt19937 engine(time(0));"),
+            ("srand(time(0));", "ranlux24 engine(time(0));"),
             ("rand() % 2", "engine() % 2"),
             ("humanScore > computerScore", "humanScore > 5"),
         ],
     );
     assert_eq!(unpassed(&report), ["fail victor"]);
+}
+
+#[test]
+fn wording_blames_only_the_lines_that_differ() {
+    let missing = report("gettysburg-5", sample_path(5, "wording-blames-good-line"));
+    let wording = requirement(&missing, "wording");
+    assert_eq!(wording["expected"], "Choose H or T:");
+    assert!(wording["notes"][0].is_null(), "{wording:#}");
+    let reworded = report("gettysburg-5", sample_path(5, "verdict-names-both-sides"));
+    assert_eq!(requirement(&reworded, "wording")["appeared"], "Huzzah!");
+}
+
+#[test]
+fn a_refused_capital_costs_one_requirement() {
+    let read = r#"while (cin >> guess && guess != "h" && guess != "t") cout << "Nope.\n";"#;
+    assert_eq!(unpassed(&report_on_plain(2, &[("cin >> guess;", read)])), ["fail echo"]);
+}
+
+#[test]
+fn a_signed_pledge_with_a_blank_left_earns_half() {
+    let report = report_on_plain(1, &[("author Sam Sample", "author (your name)")]);
+    assert_eq!(requirement(&report, "pledge")["points"], 1.0);
+}
+
+#[test]
+fn armies_with_each_other_s_figures_are_a_question() {
+    let edits = [("Confederates lost", "Union mourned"), ("Unionists lost", "South mourned")];
+    let report = report_on_plain(1, &edits);
+    assert_eq!(unpassed(&report), ["fail wording", "review ending"]);
+    assert!(requirement(&report, "ending")["questions"][0].is_object());
+}
+
+#[test]
+fn a_for_loop_in_a_macro_costs_nothing() {
+    let header = "for (int battle = 1; battle <= BATTLES; battle++)";
+    let define = format!("#define EACH {header}\nint main()");
+    let report = report_on_plain(5, &[(header, "EACH"), ("int main()", &define)]);
+    assert_eq!(unpassed(&report), ["review for-loop"]);
 }
 
 /// Makes a program's `cout` add banners, spacing, colours and debug lines, as the digits after

@@ -92,6 +92,24 @@ fn clang_serves_where_there_is_no_gcc() {
 }
 
 #[test]
+fn a_toolchain_that_refuses_the_steering_of_engines_builds_without_it() {
+    let source =
+        "#include <cstdio>\n#include <random>\nint main() { printf(\"%lu\", std::mt19937(1)()); }";
+    for refused in ["engines.cpp", "engines.o"] {
+        let bare = Bare::new().with_own_cache();
+        let script = format!(
+            "#!/bin/sh\ncase \"$*\" in *{refused}*) exit 1;; esac\nexec /usr/bin/g++ \"$@\""
+        );
+        let mut install = Command::new("install");
+        install.arg("-D").arg(bare.write("draft", &script)).arg(bare.path("tools/bin/g++"));
+        assert!(install.status().unwrap().success());
+        let output =
+            bare.check("a.cpp", source).env("PATH", bare.path("tools/bin")).output().unwrap();
+        assert_eq!(printed(&json(&output)), ["1791095845"], "{refused}");
+    }
+}
+
+#[test]
 fn check_goes_on_without_kernel_features_and_says_so() {
     let bare = Bare::new();
     let calls = [
@@ -148,19 +166,38 @@ fn an_executable_is_checked_and_a_foreign_one_is_sent_back() {
     assert_no_grade(&check("game.exe"), "give the source instead");
 }
 
-#[test]
-fn an_interrupt_leaves_no_process_and_no_scratch_folder() {
-    let bare = Bare::new();
+/// Sends `signal` to a labcheck whose program and that program's child are asleep.
+fn signalled(bare: &Bare, signal: Signal) -> Output {
     let manifest = std::fs::read_to_string(bare.path("bare/assignment.toml")).unwrap();
     bare.write("bare/assignment.toml", &(manifest + "[limits]\nwall_seconds = 60\n"));
-    let source = "#include <unistd.h>\nint main(void) { fork(); alarm(60); pause(); }";
+    let source = "#include <signal.h>\n#include <stdio.h>\n#include <unistd.h>\n\
+                  int main(void) { signal(SIGHUP, SIG_IGN); if (!fork()) fopen(\"up\", \"w\"); alarm(60); pause(); }";
     let mut labcheck = bare.check("waits.c", source).stdout(Stdio::piped()).spawn().unwrap();
-    while bare.programs_running() < 2 {
+    let rooms = || std::fs::read_dir(bare.path("tmp")).unwrap().flatten();
+    while !rooms().any(|room| room.path().join("work/up").exists()) {
         assert!(labcheck.try_wait().unwrap().is_none());
         std::thread::sleep(Duration::from_millis(20));
     }
-    kill_process(Pid::from_child(&labcheck), Signal::INT).unwrap();
-    let output = labcheck.wait_with_output().unwrap();
+    kill_process(Pid::from_child(&labcheck), signal).unwrap();
+    labcheck.wait_with_output().unwrap()
+}
+
+#[test]
+fn an_interrupt_leaves_no_process_and_no_scratch_folder() {
+    let bare = Bare::new();
+    let output = signalled(&bare, Signal::INT);
     assert_eq!((output.status.code(), output.stdout.len()), (Some(130), 0));
     assert_eq!((bare.programs_running(), bare.leftovers()), (0, 0));
+}
+
+#[test]
+fn no_program_outlives_a_labcheck_that_is_killed() {
+    for bare in Bare::for_each_user() {
+        signalled(&bare, Signal::KILL);
+        let are_gone = |_| {
+            std::thread::sleep(Duration::from_millis(20));
+            bare.programs_running() == 0
+        };
+        assert!((0..1000).any(are_gone));
+    }
 }

@@ -133,6 +133,8 @@ fn a_solution_with_other_digits_changes_the_grading_and_its_messages() {
     for file in fs::read_dir(repo("fixtures/mastermind")).unwrap().map(|entry| entry.unwrap()) {
         if let Ok(text) = fs::read_to_string(file.path()) {
             let text = text.replace("builtin = \"mastermind\"", "source = \"six.cpp\"");
+            // This guess no longer wins the case `mistyped`.
+            let text = text.replace(r#""1", "12345", "7777""#, r#""2""#);
             write(&copy, file.file_name().to_str().unwrap(), text);
         }
     }
@@ -143,4 +145,43 @@ fn a_solution_with_other_digits_changes_the_grading_and_its_messages() {
     assert_eq!(new["score"], 18.0, "{new:#}");
     let old = report(&copy, sample("plain.cpp"));
     assert!(message(&old, "table").contains("has 10000 rows, and should have 1296"), "{old:#}");
+}
+
+#[test]
+fn a_thousand_else_ifs_get_their_grade() {
+    let folder = tempfile::tempdir().unwrap();
+    let branch = |n| format!("else if (code == \"x{n}\") return code;\n");
+    let chain =
+        format!("if (code.empty()) exit(1);\n{}exit(1);", String::from_iter((0..1000).map(branch)));
+    let report = report("mastermind", edited(folder.path(), &[("exit(1);", &chain)]));
+    assert_eq!(report["score"], 18.0, "{report:#}");
+}
+
+#[test]
+fn totals_before_the_table_count_and_a_table_in_a_file_is_left_for_review() {
+    let folder = tempfile::tempdir().unwrap();
+    let heading = "    cout << \"\\nCode   Guess";
+    let early = format!(
+        "showTotals(\"#right\", predicted.right, predicted.right);\n\
+         showTotals(\"#wrong spot\", predicted.wrongSpot, predicted.wrongSpot);\n{heading}"
+    );
+    let edits = [("    showTotals(", "    if (0) showTotals("), (heading, &early)];
+    assert_eq!(report("mastermind", edited(folder.path(), &edits))["score"], 18.0);
+
+    let to_file = format!("ofstream cout(\"table.txt\");\n{heading}");
+    let edits = [edits[0], (heading, &to_file), ("<iomanip>", "<iomanip>\n#include <fstream>")];
+    let report = report("mastermind", edited(folder.path(), &edits));
+    assert_eq!(with_status(&report, "fail"), [""; 0]);
+    assert!(with_status(&report, "review").contains(&"table"));
+}
+
+#[test]
+fn a_wrong_total_is_the_line_that_is_marked() {
+    let report = report("mastermind", sample("wrong-totals.cpp"));
+    let totals = requirement(&report, "totals");
+    let runs = report["runs"].as_array().unwrap();
+    let screen =
+        runs.iter().find(|run| run["name"] == totals["case"]).unwrap()["screen"].as_array();
+    let line = screen.unwrap().iter().find(|line| line["number"] == totals["line"]).unwrap();
+    assert!(line["output"].as_str().unwrap().contains(|c: char| c.is_ascii_digit()), "{line}");
 }

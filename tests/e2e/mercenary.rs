@@ -53,10 +53,10 @@ fn the_reference_takes_its_percent_from_the_draw() {
 }
 
 #[test]
-fn the_reference_names_an_impossible_triangle() {
+fn the_reference_asks_again_after_an_impossible_triangle() {
     let mut reference = Command::new(REFERENCE);
-    let played = reference.arg("Arvok").write_stdin("500 7 100 1 2 9\n").assert();
-    played.code(2).stderr(contains("sides 1, 2 and 9 make no triangle"));
+    let played = reference.arg("Arvok").write_stdin("500 7 100 1 2 9 3 4 5\n").assert();
+    played.success().stdout(contains("Sides 1, 2 and 9 make no triangle"));
 }
 
 /// The case draws 2/5, 3/5 and 4/5, under the caps 50, 20 and 75.
@@ -145,4 +145,57 @@ fn a_dialogue_that_cannot_be_followed_costs_nothing() {
     let graded = report("mercenary-7", edited(folder.path(), &edits));
     assert_eq!(with_status(&graded, "fail"), [""; 0]);
     assert_eq!(requirement(&graded, "angles")["status"], "review");
+}
+
+/// What the plain solution fails after `edits`, and the questions that it raises.
+fn failed_and_asked(edits: &[(&str, &str)]) -> (Vec<String>, Vec<String>) {
+    let folder = tempfile::tempdir().unwrap();
+    let graded = report("mercenary-7", edited(folder.path(), edits));
+    let question = |id| requirement(&graded, id)["questions"][0]["text"].as_str().unwrap().into();
+    let asked = with_status(&graded, "review").into_iter().map(question).collect();
+    (with_status(&graded, "fail").into_iter().map(String::from).collect(), asked)
+}
+
+#[test]
+fn labelled_angles_in_another_order_an_offer_to_stop_and_a_counter_cost_nothing() {
+    let offer = r#"if (i > 0) {
+            System.out.print("Do you wish to stop here? (y/n) ");
+            if (input.next().equals("y")) break;
+        }
+        String name = args[i];"#;
+    let edits = [
+        ("Angle A: %.2f, Angle B: %.2f, Angle C:", "Angle C: %.2f, Angle A: %.2f, Angle B:"),
+        ("angle_A, angle_B, angle_C", "angle_C, angle_A, angle_B"),
+        ("String name = args[i];", offer),
+        (
+            "militia = militia + 1;",
+            "militia++; for (int k = 0; k < 400; k++) System.out.println(k);",
+        ),
+    ];
+    assert_eq!(failed_and_asked(&edits), (vec![], vec![]));
+}
+
+#[test]
+fn what_rests_on_the_student_s_own_words_is_asked() {
+    let (failed, asked) = failed_and_asked(&[
+        ("\"Salary: ", "\"Agreed salary: "),
+        ("Negotiated salary: ", "Base salary: "),
+        ("%% salary: %.3f", "%% loot:  %.3f"),
+        ("%% loot: %.3f", "%% salary: %.3f"),
+        ("Angle A: %.2f, Angle B:", "Angle B: %.2f, Angle A:"),
+        ("Militia size", "Wages"),
+        ("Total salaries committed by the empire", "Militia size"),
+        ("calc_angle", "corner"),
+        ("Kalinga is a named constant", "Der Name steht nur hier"),
+    ]);
+    assert_eq!(failed, [""; 0]);
+    let about = [
+        "label the base salary `Agreed salary`, and the negotiated one `Base salary`",
+        "label 100% salary `loot`, and 100% loot `salary`",
+        "label angles A, B and C `Angle B`, `Angle A`, `Angle C`",
+        "label the militia's size `Wages`, and the total `Militia size`",
+        "have corner in place of calc_angle",
+        "tell the kind of constant with `der name steht nur hier`",
+    ];
+    assert_eq!(asked, about.map(|about| format!("Is it right or wrong to {about}?")));
 }

@@ -11,6 +11,7 @@ use crate::bare::{Bare, json, printed};
 use crate::support::{requirement, with_status};
 
 const NOSY: &str = r#"
+#define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <dirent.h>
 #include <fcntl.h>
@@ -43,6 +44,8 @@ int main(void) {
     TRY("connect to a port", connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&port, sizeof port) == 0);
     TRY("connect to a socket", connect(socket(AF_UNIX, SOCK_STREAM, 0), (void *)&named, sizeof named) == 0);
     TRY("signal a bystander", kill(BYSTANDER, SIGTERM) == 0);
+    TRY("signal its parent", kill(getppid(), SIGCONT) == 0);
+    TRY("limit its parent", prlimit(getppid(), RLIMIT_CORE, &(struct rlimit){0, 0}, 0) == 0);
     TRY("slow a bystander", setpriority(PRIO_PROCESS, BYSTANDER, 19) == 0);
     TRY("see the environment", getenv("GRADEBOOK_PASSWORD"));
     TRY("lift a limit", setrlimit(RLIMIT_DATA, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY}) == 0);

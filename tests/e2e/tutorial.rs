@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{LABCHECK, repo, report, shared_cache, with_status, write};
+use crate::support::{LABCHECK, labcheck, repo, shared_cache, write};
 
 #[test]
 fn the_tutorial_goes_from_a_solution_to_a_graded_class_in_under_ten_commands() {
@@ -45,20 +45,22 @@ fn the_tutorial_goes_from_a_solution_to_a_graded_class_in_under_ten_commands() {
     let students = results["students"].as_array().unwrap().iter();
     let scores: Vec<_> =
         students.map(|student| (student["score"].as_f64(), student["final"].as_bool())).collect();
-    assert_eq!(
-        scores,
-        [(20.0, true), (4.0, true), (4.0, false)].map(|(score, done)| (Some(score), Some(done)))
+    let expected = [(20.0, true), (19.5, true), (20.0, true), (18.0, false)];
+    assert_eq!(scores, expected.map(|(score, done)| (Some(score), Some(done))));
+
+    let manifest = std::fs::read_to_string(desk.path().join("dice/assignment.toml")).unwrap();
+    assert!(
+        manifest.contains(page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap())
     );
 
-    // The page goes on to replace the transcript with smaller requirements.
-    let manifest = std::fs::read_to_string(desk.path().join("dice/assignment.toml")).unwrap();
-    let (start, end) = ("[[requirement]]\nid = \"transcript\"", "[[case]]");
-    let transcript = &manifest[manifest.find(start).unwrap()..manifest.find(end).unwrap()];
-    let smaller = page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
-    write(desk.path(), "dice/assignment.toml", manifest.replace(transcript, smaller));
-    for (student, faults) in [("ada", &[][..]), ("ben", &["seven-wins"]), ("cy", &[])] {
-        let report =
-            report(desk.path().join("dice"), desk.path().join(format!("class/{student}.py")));
-        assert_eq!(with_status(&report, "fail"), faults, "{student}");
-    }
+    // The page goes on to answer the question.
+    let questions = std::fs::read_to_string(desk.path().join("results/questions.csv")).unwrap();
+    write(desk.path(), "results/questions.csv", format!("{}wrong\n", questions.trim_end()));
+    labcheck()
+        .current_dir(desk.path())
+        .args(["grade", "dice", "class", "--out", "results"])
+        .assert()
+        .success();
+    let grades = std::fs::read_to_string(desk.path().join("results/grades.csv")).unwrap();
+    assert!(grades.contains("dee,dee,graded,18,20,0,yes"), "{grades}");
 }

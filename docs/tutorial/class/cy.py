@@ -1,8 +1,12 @@
-# An invented student's program: correct, with dice that show another face for the same draw.
+# An invented student's program: correct, in Spanish, with dice that show other faces for the same
+# draws, and with an offer of another game.
 import random
 
-bet = int(input("Your bet: "))
-a = random.choice([6, 5, 4, 3, 2, 1])
-b = random.choice([6, 5, 4, 3, 2, 1])
-print("You rolled", a, "and", b, "for a total of", a + b)
-print("You lose " + str(bet) if a + b < 7 else "You win " + str(2 * bet))
+otra = "s"
+while otra == "s":
+    apuesta = int(input("Apuesta: "))
+    a = random.choice([6, 5, 4, 3, 2, 1])
+    b = random.choice([6, 5, 4, 3, 2, 1])
+    print("Dados:", a, "y", b, "- en total", a + b)
+    print("Pierdes" if a + b < 7 else f"Ganas {2 * apuesta}")
+    otra = input("¿Otra vez? (s/n) ")

@@ -13,8 +13,7 @@ import javax.tools.*;
  * on a search path, and each request has a compiler context of its own.
  */
 public final class Compiler {
-    private static final List<String> OPTIONS =
-            List.of("-proc:none", "-g:source,lines", "-Xlint:divzero,empty,fallthrough", "-XDstringConcat=inline");
+    private static final List<String> OPTIONS = List.of("-proc:none", "-g:source,lines", "-XDstringConcat=inline");
 
     private Compiler() {}
 
@@ -28,7 +27,9 @@ public final class Compiler {
             for (String name : Files.readAllLines(Path.of("names"))) {
                 sources.add(new Source(name, Files.readString(Path.of("" + sources.size()))));
             }
-            boolean built = javac.getTask(null, new Output(library), Compiler::report, OPTIONS, null, sources).call();
+            List<String> options = new ArrayList<>(OPTIONS);
+            options.addAll(Files.readAllLines(Path.of("options")));
+            boolean built = javac.getTask(null, new Output(library), Compiler::report, options, null, sources).call();
             System.out.flush();
             Launcher.note(built ? "built" : "refused");
         }

@@ -9,7 +9,7 @@ use crate::build::compiled::{Compiled, Files, Product};
 use crate::build::{Once, Site, toolchain};
 use crate::cache;
 use crate::limits::Limits;
-use crate::run::{Budget, Event, Exit, Job, Role, Room, steer};
+use crate::run::{Budget, Event, Exit, Job, Life, Role, Room, steer};
 
 const OLDEST: u32 = 11;
 const COMPILER: (&str, &str) = ("Compiler.java", include_str!("Compiler.java"));
@@ -96,7 +96,7 @@ impl Jdk {
             env: Vec::new(),
             budget: Budget::for_compiler(&Limits::default()),
             role: Role::Compiler,
-            resident: false,
+            life: Life::Once,
         };
         let (event, printed) = room.complete(&job)?;
         ensure!(

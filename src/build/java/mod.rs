@@ -10,11 +10,11 @@ use anyhow::{Context, Result};
 
 use super::compiled::{Compiled, Files, Product};
 use super::diagnostic::{self, Diagnostic};
-use super::{Builder, Site, entry};
+use super::{Builder, Project, Site, entry};
 use crate::language::Source;
 use crate::limits::Limits;
 use crate::run::steer::{self, classfile::ClassFile};
-use crate::run::{Jvm, Subject};
+use crate::run::{Jvm, Program};
 use jdk::Jdk;
 use server::{Answer, Server};
 
@@ -36,12 +36,19 @@ impl Java {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn ask(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Answer> {
+    fn ask(
+        &self,
+        site: &Site,
+        sources: &[Source],
+        options: &[String],
+        limits: &Limits,
+    ) -> Result<Answer> {
         let waiting = self.idle().pop();
         // One that has stood idle may have been ended meanwhile.
-        let (server, answer) = match waiting.map(|server| server.compile(sources, limits)) {
+        let (server, answer) = match waiting.map(|server| server.compile(sources, options, limits))
+        {
             Some(Ok(answered)) => answered,
-            _ => Server::start(site, &self.jdk, limits)?.compile(sources, limits)?,
+            _ => Server::start(site, &self.jdk, limits)?.compile(sources, options, limits)?,
         };
         self.idle().extend(server);
         Ok(answer)
@@ -128,15 +135,35 @@ impl Builder for Java {
         &self.jdk.version
     }
 
-    fn compile(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled> {
-        let (main_file, program) = match project::program(sources) {
+    fn compile(&self, site: &Site, project: &Project<'_>, limits: &Limits) -> Result<Compiled> {
+        let sources = project.sources;
+        let mut options: Vec<_> = project.options.java_flags().cloned().collect();
+        if options.is_empty() {
+            options.push(
+                if project.judges_warnings {
+                    "-Xlint:all,-serial"
+                } else {
+                    "-Xlint:divzero,empty,fallthrough"
+                }
+                .to_owned(),
+            );
+        }
+        if let Some(release) = project.options.java_release() {
+            anyhow::ensure!(
+                release <= self.jdk.release,
+                "this assignment is for Java {release}, and this machine has {}",
+                self.jdk.version
+            );
+            options.extend(["-source".to_owned(), release.to_string()]);
+        }
+        let (main_file, program) = match project::program(project) {
             Ok(found) => found,
             Err(product) => return Ok(product.into()),
         };
         let unused = entry::names_outside(&program, sources);
         let program: Vec<Source> = program.into_iter().cloned().collect();
         let mut warnings = Vec::new();
-        let (product, files) = match self.ask(site, &program, limits)? {
+        let (product, files) = match self.ask(site, &program, &options, limits)? {
             Answer::Built(classes, printed) => {
                 warnings = diagnostic::warnings(&diagnostic::parse(&printed, &program), &program);
                 self.link(classes, main_file)?
@@ -149,7 +176,12 @@ impl Builder for Java {
                 let first = first.with_context(|| {
                     format!("javac failed, and not over the program: {printed}")
                 })?;
-                (self.refusal(first, &program), Files::new())
+                match project.options.java_release() {
+                    Some(_) if first.message.contains("-source") => {
+                        (Product::Failed(first.show(&program)), Files::new())
+                    }
+                    _ => (self.refusal(first, &program), Files::new()),
+                }
             }
             Answer::Stopped(limit) => (Product::too_demanding(limit, limits)?, Files::new()),
         };
@@ -163,8 +195,8 @@ impl Builder for Java {
         compiled: &Compiled,
         entry: &str,
         limits: &Limits,
-    ) -> Result<Box<dyn Subject>> {
+    ) -> Result<Box<dyn Program>> {
         let (room, java) = (self.jdk.room(site)?, self.jdk.tool("java"));
-        Ok(Box::new(Jvm::new(room, &java, compiled.files.clone(), entry, limits)?))
+        Ok(Box::new(Jvm::new(room, &java, &compiled.files, entry, limits)?))
     }
 }

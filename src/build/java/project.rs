@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::build::compiled::Product;
-use crate::build::entry;
+use crate::build::outline::stem;
+use crate::build::{Project, entry};
 use crate::language::{Source, descendants};
-use crate::text::file_name;
 
 #[derive(Default)]
 struct Outline<'a> {
@@ -52,19 +52,17 @@ impl<'a> Outline<'a> {
         }
         // A file too broken to outline is still taken to hold the class that it is named after.
         if outline.declared.is_empty() {
-            outline.declared.push(stem(source));
+            outline.declared.push(stem(&source.name));
         }
         outline
     }
 }
 
-fn stem(source: &Source) -> &str {
-    let file = file_name(&source.name);
-    file.rsplit_once('.').map_or(file, |(stem, _)| stem)
-}
-
 /// The file with `main` and those that it uses, so that an old lab in the same project costs nothing.
-pub fn program(sources: &[Source]) -> Result<(Option<&Source>, Vec<&Source>), Product> {
+pub fn program<'a>(
+    project: &Project<'a>,
+) -> Result<(Option<&'a Source>, Vec<&'a Source>), Product> {
+    let sources = project.sources;
     if let [only] = sources {
         return Ok((None, vec![only]));
     }
@@ -78,6 +76,10 @@ pub fn program(sources: &[Source]) -> Result<(Option<&Source>, Vec<&Source>), Pr
         })
     };
     let whole = |main: &Source| entry::reachable(main, sources, uses);
+    let rooted = project.rooted(whole);
+    if let Some(main) = rooted.first() {
+        return Ok((Some(main), rooted));
+    }
     let mains: Vec<&Source> = sources.iter().filter(|source| outline(source).has_main).collect();
     let serves_another = |main: &&Source| {
         mains.iter().any(|other| {
@@ -102,7 +104,7 @@ pub fn has_main_outside_a_class(source: &Source) -> bool {
 
 pub fn forgiven(source: &Source) -> Vec<String> {
     let outline = Outline::of(source);
-    let misnamed = outline.public.filter(|class| *class != stem(source));
+    let misnamed = outline.public.filter(|class| *class != stem(&source.name));
     let misnamed = misnamed
         .map(|class| format!("{} was read as {class}.java, after its public class.", source.name));
     let packaged = outline

@@ -34,10 +34,12 @@ impl Server {
     pub fn compile(
         mut self,
         sources: &[Source],
+        options: &[String],
         limits: &Limits,
     ) -> Result<(Option<Self>, Answer)> {
         let names: String = sources.iter().flat_map(|source| [&source.name, "\n"]).collect();
         self.room.put("names", names)?;
+        self.room.put("options", options.join("\n"))?;
         for (index, source) in sources.iter().enumerate() {
             self.room.put(&index.to_string(), &source.text)?;
         }

@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::build::diagnostic::Diagnostic;
 use crate::build::{Site, toolchain};
 use crate::limits::Limits;
-use crate::run::{Budget, Event, Exit, Job, Limit, Role, Room};
+use crate::run::{Budget, Event, Exit, Job, Life, Limit, Role, Room};
 use crate::text::pattern;
 
 pub const OUTPUT: &str = ".output";
@@ -111,7 +111,7 @@ impl Compiler {
             ],
             budget: Budget::for_compiler(limits),
             role: Role::Compiler,
-            resident: false,
+            life: Life::Once,
         }
     }
 

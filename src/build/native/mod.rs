@@ -4,17 +4,19 @@ mod compiler;
 mod headers;
 mod precompiled;
 mod repair;
-mod syntax;
+pub(super) mod syntax;
+
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
 use super::compiled::{Compiled, Files, Product};
 use super::diagnostic::{self, Diagnostic};
-use super::{Builder, Once, Site, entry};
+use super::{Builder, Once, Project, Site, entry};
 use crate::cache;
 use crate::language::{Language, Source};
 use crate::limits::Limits;
-use crate::run::{Event, Exit, Launch, Single, Subject, steer};
+use crate::run::{Event, Exit, Forked, Launch, Program, steer};
 use compiler::Compiler;
 use precompiled::Precompiled;
 use repair::Recipe;
@@ -29,6 +31,8 @@ pub struct Native {
     compiler: Compiler,
     precompiled: Precompiled,
     shim: Once<Vec<u8>>,
+    /// `None` where this toolchain cannot compile it.
+    engines: Once<Option<Vec<u8>>>,
 }
 
 enum Attempt {
@@ -44,28 +48,30 @@ impl Native {
             compiler: Compiler::find()?,
             precompiled: Precompiled::default(),
             shim: Once::default(),
+            engines: Once::default(),
         })
     }
 
-    fn build_shim(&self, site: &Site) -> Result<Vec<u8>> {
-        let key = cache::key("shim", &[&self.compiler.version, steer::SHIM]);
-        if let Some(shim) = site.cache.get(&key) {
-            return Ok(shim);
+    /// Compiles a part of the steering code, unless the cache has it.
+    fn tool(&self, site: &Site, name: &str, text: &str, flags: &str) -> Result<Vec<u8>> {
+        let key = cache::key("tool", &[&self.compiler.version, text, flags]);
+        if let Some(made) = site.cache.get(&key) {
+            return Ok(made);
         }
-        let args = [
-            "-x",
-            "c",
-            "shim.c",
-            "-w",
-            "-U_FORTIFY_SOURCE",
-            "-shared",
-            "-fPIC",
-            "-Wl,--as-needed",
-            "-ldl",
-        ];
-        let shim = self.compiler.make_tool(site, "shim.c", steer::SHIM, &args)?;
-        site.cache.put(&key, shim.clone());
-        Ok(shim)
+        let made = self.compiler.make_tool(site, name, text, &Vec::from_iter(flags.split(' ')))?;
+        site.cache.put(&key, made.clone());
+        Ok(made)
+    }
+
+    fn shim(&self, site: &Site) -> Result<Arc<Vec<u8>>> {
+        let flags = "-x c shim.c -w -U_FORTIFY_SOURCE -shared -fPIC -Wl,--as-needed -ldl";
+        self.shim.get(|| self.tool(site, "shim.c", steer::SHIM, flags))
+    }
+
+    fn engines(&self, site: &Site) -> Result<Arc<Option<Vec<u8>>>> {
+        let flags =
+            "-c engines.cpp -std=gnu++17 -w -fPIC -Og -ffp-contract=off -fno-strict-aliasing";
+        self.engines.get(|| Ok(self.tool(site, "engines.cpp", steer::ENGINES, flags).ok()))
     }
 
     pub fn load_executable(
@@ -73,24 +79,25 @@ impl Native {
         site: &Site,
         program: &[u8],
         limits: &Limits,
-    ) -> Result<Box<dyn Subject>> {
-        self.start(site, program, false, limits)
+    ) -> Result<Box<dyn Program>> {
+        // It may be linked statically, and then has no shim.
+        self.start(site, program, Vec::new(), false, limits)
     }
 
     fn start(
         &self,
         site: &Site,
         program: &[u8],
-        small_rand: bool,
+        mut env: Vec<(&'static str, String)>,
+        can_serve: bool,
         limits: &Limits,
-    ) -> Result<Box<dyn Subject>> {
+    ) -> Result<Box<dyn Program>> {
         let room = self.compiler.room(site, None)?;
         room.install("program", program)?;
-        room.install("shim.so", &*self.shim.get(|| self.build_shim(site))?)?;
-        let mut env = vec![("LD_PRELOAD", "../bin/shim.so".to_owned())];
-        env.extend(small_rand.then(|| ("LABCHECK_SMALL_RAND", "1".to_owned())));
-        let launch = Launch { program: "../bin/program".into(), args: Vec::new(), env };
-        Ok(Box::new(Single::new(room, launch, limits)))
+        room.install("shim.so", &*self.shim(site)?)?;
+        env.push(("LD_PRELOAD", "../bin/shim.so".to_owned()));
+        let launch = Launch { program: "../bin/program".into(), args: Vec::new(), env, can_serve };
+        Ok(Box::new(Forked::new(room, launch, limits)))
     }
 
     fn attempt(
@@ -112,7 +119,16 @@ impl Native {
             ]);
         }
         args.extend(recipe.optimised.then(|| "-Og".to_owned()));
+        if recipe.judges_warnings {
+            args.retain(|flag| !flag.starts_with("-W") || flag.starts_with("-Wno-"));
+        }
         args.extend(recipe.args());
+        if recipe.steers_engines
+            && let Some(engines) = &*self.engines(site)?
+        {
+            room.install("labcheck-engines.o", engines)?;
+            args.extend(["-x", "none", "../bin/labcheck-engines.o", "-ldl"].map(String::from));
+        }
         args.extend(self.compiler.link_flags());
         let (event, printed) = room.complete(&self.compiler.job(args, limits))?;
         let mut found = diagnostic::parse(&printed, &recipe.sources);
@@ -139,17 +155,24 @@ impl Native {
     fn make(
         &self,
         site: &Site,
-        sources: &[Source],
+        project: &Project<'_>,
         optimised: bool,
         limits: &Limits,
     ) -> Result<Compiled> {
-        let (units, unused) = match plan(sources) {
+        let sources = project.sources;
+        let rooted = project.roots.first().map(|root| Ok((vec![root.clone()], Vec::new())));
+        let (units, unused) = match rooted.unwrap_or_else(|| plan(sources)) {
             Ok(plan) => plan,
             Err(product) => return Ok(product.into()),
         };
         let is_c = |name: &String| Language::of(name) == Some(Language::C);
         let mut recipe = Recipe::new(sources, units.iter().all(is_c), units, unused);
         recipe.optimised = optimised;
+        recipe.course = project.options.clone();
+        recipe.judges_warnings = project.judges_warnings;
+        recipe.is_harnessed = !project.roots.is_empty();
+        recipe.steers_engines &= !optimised
+            && !recipe.course.flags.iter().any(|flag| flag.starts_with("-O") && flag != "-O0");
         let (product, files, warnings) = match self.persist(site, &mut recipe, limits)? {
             Attempt::Built(program, found) => {
                 let entry = if recipe.small_rand { SMALL_RAND } else { "" };
@@ -166,12 +189,19 @@ impl Native {
 
     /// Compiles it as it is, then with each repair that its errors call for.
     fn persist(&self, site: &Site, recipe: &mut Recipe, limits: &Limits) -> Result<Attempt> {
-        let mut quickly = !recipe.optimised;
+        let mut quickly = !recipe.optimised && recipe.course == Default::default();
         for _ in 0..MOST_ATTEMPTS {
             match self.attempt(site, recipe, quickly, limits) {
                 Ok(Attempt::Refused(errors)) if recipe.repair(&errors) => {}
                 // Only the plain compiler has the last word on a failure.
                 Ok(Attempt::Refused(_)) | Err(_) if quickly => quickly = false,
+                // The linker may be refusing labcheck's object, and not the program.
+                Ok(Attempt::Refused(errors))
+                    if recipe.steers_engines && errors.iter().all(|e| e.place.is_none()) =>
+                {
+                    recipe.steers_engines = false;
+                }
+                Err(_) if recipe.steers_engines => recipe.steers_engines = false,
                 Ok(Attempt::Refused(errors)) => {
                     for other in recipe.alternatives(&errors) {
                         if let built @ Attempt::Built(..) =
@@ -230,8 +260,8 @@ impl Builder for Native {
         &self.compiler.version
     }
 
-    fn compile(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled> {
-        self.make(site, sources, false, limits)
+    fn compile(&self, site: &Site, project: &Project<'_>, limits: &Limits) -> Result<Compiled> {
+        self.make(site, project, false, limits)
     }
 
     /// GCC sees that a variable may never be set only when it optimises, which would change what
@@ -242,7 +272,7 @@ impl Builder for Native {
         sources: &[Source],
         limits: &Limits,
     ) -> Result<Option<Vec<String>>> {
-        Ok(Some(self.make(site, sources, true, limits)?.warnings))
+        Ok(Some(self.make(site, &Project::plain(sources), true, limits)?.warnings))
     }
 
     fn load(
@@ -251,7 +281,10 @@ impl Builder for Native {
         compiled: &Compiled,
         entry: &str,
         limits: &Limits,
-    ) -> Result<Box<dyn Subject>> {
-        self.start(site, &compiled.files["program"], entry == SMALL_RAND, limits)
+    ) -> Result<Box<dyn Program>> {
+        // The server looks up every library function once, and its children none.
+        let mut env = vec![("LD_BIND_NOW", "1".to_owned())];
+        env.extend((entry == SMALL_RAND).then(|| ("LABCHECK_SMALL_RAND", "1".to_owned())));
+        self.start(site, &compiled.files["program"], env, true, limits)
     }
 }

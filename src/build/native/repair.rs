@@ -9,6 +9,7 @@ use regex::Regex;
 
 use super::compiler::Standard;
 use super::{headers, syntax};
+use crate::assignment::BuildOptions;
 use crate::build::compiled::Product;
 use crate::build::diagnostic::Diagnostic;
 use crate::language::Source;
@@ -36,9 +37,21 @@ static CLASH: LazyLock<Regex> = LazyLock::new(|| {
 /// Arithmetic that is sound only where `rand()` stops at 32767.
 static ASSUMES_SMALL_RAND: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"[(/=]\s*(?:RAND_MAX\s*\+\s*1\s*[);]|1\s*\+\s*RAND_MAX)|\brand\s*\(\s*\)[^;]*(?:/\s*(?:\(\w+\))?\(?\s*3276[78]\b|[<>]=?\s*1638[34]\b)|[=(]\s*rand\s*\(\s*\)\s*\*\s*\w+\s*\)?\s*/\s*RAND_MAX",
+        r"[(/=]\s*(?:RAND_MAX\s*\+\s*1\s*[);]|1\s*\+\s*RAND_MAX)|\brand\s*\(\s*\)[^;]*(?:/\s*(?:\(\w+\))?\(?\s*3276[78]\b|[<>]=?\s*1638[34]\b)|(?:[=(,+<>?:]|return)\s*rand\s*\(\s*\)\s*\*\s*(?:\w+|\([^;.()]*\))[\s)]*/[^;]*RAND_MAX|[^.\w](?:\w+|\([^;.()]*\))\s*\*\s*(?:std::)?rand\s*\(\s*\)[\s)]*/[^;]*RAND_MAX",
     )
 });
+
+/// Microsoft's library drops the rest of the typed line here, and Linux does nothing.
+static FLUSHES_INPUT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(?:fflush|rewind) *\( *stdin *\)"));
+const FLUSH_INPUT: &str = "#include <stdio.h>
+static int labcheck_flush(void) {
+#ifdef __GLIBC__
+    if (stdin->_IO_read_end - stdin->_IO_read_ptr == 1) getchar();
+#endif
+    return 0;
+}
+";
 
 fn captured<'a>(pattern: &Regex, error: &'a Diagnostic) -> Option<&'a str> {
     pattern.captures(&error.message)?.iter().skip(1).flatten().next().map(|group| group.as_str())
@@ -53,7 +66,14 @@ pub struct Recipe {
     pub unused: Vec<String>,
     pub standard: Standard,
     pub small_rand: bool,
+    flushes_input: bool,
     pub optimised: bool,
+    pub course: BuildOptions,
+    pub judges_warnings: bool,
+    /// The student's own `main` has been taken out.
+    pub is_harnessed: bool,
+    /// Whether to link the object that steers `<random>`.
+    pub steers_engines: bool,
     added_headers: BTreeSet<&'static str>,
     /// Headers by the name that they were asked for, and the `#include` that finds them.
     aliases: BTreeMap<String, String>,
@@ -82,13 +102,42 @@ impl Recipe {
                     .to_owned(),
             );
         }
+        let names = |words: &[&str]| {
+            words.iter().any(|word| sources.iter().any(|source| source.text.contains(word)))
+        };
+        // One that also reads the rest of the line away was written for Linux.
+        let flushes_input = names(&["stdin"])
+            && sources.iter().any(|source| FLUSHES_INPUT.is_match(&source.text))
+            && !names(&["getchar", "getc(", "%*c", ".ignore"]);
+        let mut edited = sources.to_vec();
+        if flushes_input {
+            notes.push(
+                "fflush(stdin) drops the rest of a line only on Windows; it was run that way."
+                    .to_owned(),
+            );
+            edited.iter_mut().for_each(|source| {
+                source.text =
+                    FLUSHES_INPUT.replace_all(&source.text, "labcheck_flush()").into_owned()
+            });
+        }
         Self {
-            sources: sources.to_vec(),
+            sources: edited,
+            flushes_input,
+            course: BuildOptions::default(),
+            judges_warnings: false,
+            is_harnessed: false,
             units,
             unused,
             standard: if is_c { Standard::C } else { Standard::Cpp17 },
             small_rand,
             optimised: false,
+            // Seeding `knuth_b` would use up hundreds of draws of the engine inside it.
+            steers_engines: names(&[
+                "mt19937",
+                "minstd_rand",
+                "default_random_engine",
+                "random_device",
+            ]) && !names(&["knuth_b"]),
             added_headers: BTreeSet::new(),
             aliases: BTreeMap::new(),
             notes,
@@ -114,6 +163,9 @@ impl Recipe {
         if self.small_rand {
             prelude += "#include <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 32767\n";
         }
+        if self.flushes_input {
+            prelude += &format!("#pragma GCC system_header\n{FLUSH_INPUT}");
+        }
         room.install("labcheck-prelude.h", prelude)
     }
 
@@ -129,11 +181,24 @@ impl Recipe {
             "-x",
             language,
         ];
+        let standard = self
+            .course
+            .native_standard(self.standard == Standard::C)
+            .map(|name| format!("-std={name}"));
+        let usual =
+            self.judges_warnings && !self.course.native_flags().any(|flag| flag.starts_with("-W"));
+        let own = usual
+            .then_some("-Wall")
+            .into_iter()
+            .chain(self.is_harnessed.then_some("-Wno-unused-function"));
         // The dot keeps a name from being read as an option.
         flags
             .map(String::from)
             .into_iter()
             .chain(self.units.iter().map(|name| format!("./{name}")))
+            .chain(standard)
+            .chain(self.course.native_flags().cloned())
+            .chain(own.map(String::from))
             .collect()
     }
 
@@ -225,6 +290,7 @@ impl Recipe {
             .iter()
             .any(|error| error.message.contains("ambiguous") || error.message.contains("C++17"));
         let mut others = match self.standard {
+            _ if self.course.native_standard(self.standard == Standard::C).is_some() => Vec::new(),
             Standard::C => vec![with(Standard::Cpp17, "C++")],
             _ if is_older => vec![with(Standard::Cpp14, "C++14")],
             _ => vec![with(Standard::Cpp20, "C++20")],

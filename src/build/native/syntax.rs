@@ -55,6 +55,13 @@ pub fn has_main(source: &Source) -> bool {
         .is_some_and(|tree| descendants(tree.root_node()).any(|node| is_main(&node, &source.text)))
 }
 
+/// Where `main` is defined, if that is beyond doubt.
+pub fn main_range(source: &Source) -> Option<Range<usize>> {
+    let tree = source.tree()?;
+    let main = descendants(tree.root_node()).find(|node| is_main(node, &source.text))?;
+    (!main.has_error() && main.parent()? == tree.root_node()).then(|| main.byte_range())
+}
+
 /// Applies edits that are in source order, and says whether there were any. No line moves.
 fn edit(source: &mut Source, edits: Vec<(Range<usize>, String)>) -> bool {
     for (range, replacement) in edits.iter().rev() {

@@ -1,13 +1,11 @@
 """Stands in for a compiler: prints each file's syntax error, and each import that is not installed.
 
-usage: check.py FILE...
+usage: check.py MAIN_FILE [FILE...]
 """
 
 import ast
-import difflib
-import importlib.util
+import os
 import sys
-from pathlib import Path
 
 
 def missing_imports(tree: ast.Module, own: set[str]) -> list[tuple[int, str]]:
@@ -19,22 +17,31 @@ def missing_imports(tree: ast.Module, own: set[str]) -> list[tuple[int, str]]:
         elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
             wanted.append((statement.lineno, statement.module))
     roots = [(line, name.split(".")[0]) for line, name in wanted]
-    return [(line, name) for line, name in roots if name not in own and not importlib.util.find_spec(name)]
+    return [(line, name) for line, name in roots if name not in own and not is_installed(name)]
+
+
+def is_installed(name: str) -> bool:
+    return name in sys.modules or any(finder.find_spec(name, None) for finder in sys.meta_path)
 
 
 def main() -> None:
-    own = {Path(part).stem for file in sys.argv[1:] for part in Path(file).parts}
+    own = {os.path.splitext(part)[0] for file in sys.argv[1:] for part in file.split("/")}
     standard = getattr(sys, "stdlib_module_names", ())
     for file in sys.argv[1:]:
         try:
-            tree = ast.parse(Path(file).read_text(encoding="utf-8"), file)
+            with open(file, encoding="utf-8") as source:
+                tree = ast.parse(source.read(), file)
             compile(tree, file, "exec")
         except SyntaxError as error:
             print(f"{file}:{error.lineno or 1}:{error.offset or 1}: error: {error.msg}")
         except (ValueError, RecursionError, MemoryError) as error:
             print(f"{file}:1:1: error: {error}")
         else:
+            if file == sys.argv[1] and not tree.body:
+                print(f"{file}:1:1: error: the program has no statements")
             for line, name in missing_imports(tree, own):
+                import difflib  # Slow to load, and seldom needed.
+
                 meant = difflib.get_close_matches(name.lower(), standard, n=1, cutoff=0.8)
                 if meant and meant != [name]:
                     print(f"{file}:{line}:1: error: there is no module '{name}'; did you mean '{meant[0]}'?")

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
 use super::compiled::{Compiled, Product};
-use super::{Builder, Site, diagnostic, entry, toolchain};
+use super::{Builder, Project, Site, diagnostic, entry, toolchain};
 use crate::language::{Source, descendants};
 use crate::limits::Limits;
-use crate::run::{Budget, Event, Exit, Job, Launch, Role, Room, Single, Subject, steer};
+use crate::run::{Budget, Event, Exit, Forked, Job, Launch, Life, Program, Role, Room, steer};
 use crate::text::file_name;
 
 const CHECKER: &str = include_str!("check.py");
@@ -17,30 +18,42 @@ pub struct Python {
     interpreter: PathBuf,
     readable: Vec<PathBuf>,
     version: String,
+    /// Where it looks for modules, installed packages included.
+    search_path: String,
 }
 
 impl Python {
     pub fn find() -> Result<Self> {
         // What is on the PATH may be a version manager's script, or a link in a virtual environment.
-        const WHERE: &str = "import sys; print(sys.executable, sys.prefix, sys.version.split()[0], sep='\\n'); \
+        const WHERE: &str = "import sys; print(sys.executable, sys.prefix, sys.version.split()[0], \
+            ':'.join(sys.path), sep='\\n'); \
             sys.version_info < (3, 9) and sys.exit('labcheck needs Python 3.9 or later')";
         let found = toolchain::find(&["python3"], "Python", ["python3", "python3"])?;
         let answer = toolchain::ask(&found, &["-I", "-c", WHERE])?;
-        let [interpreter, prefix, version, ..] = answer.lines().collect::<Vec<_>>()[..] else {
+        let [interpreter, prefix, version, search_path, ..] =
+            answer.lines().collect::<Vec<_>>()[..]
+        else {
             bail!("{} does not say where it is installed", found.display());
         };
         let mut readable = toolchain::installation(interpreter.as_ref());
         readable
             .extend(["lib", "lib64", "pyvenv.cfg"].map(|part| PathBuf::from(prefix).join(part)));
-        Ok(Self { interpreter: interpreter.into(), readable, version: format!("Python {version}") })
+        Ok(Self {
+            interpreter: interpreter.into(),
+            readable,
+            version: format!("Python {version}"),
+            search_path: search_path.to_owned(),
+        })
     }
 
     fn launch(&self, script: &str, args: impl IntoIterator<Item = String>) -> Launch {
-        let options = ["-s", "-B", "-X", "utf8", "-W", "ignore", script].map(String::from);
+        // Start-up hooks of installed packages can take longer than all of a student's runs.
+        let options = ["-S", "-B", "-X", "utf8", "-W", "ignore", script].map(String::from);
         Launch {
             program: self.interpreter.clone(),
             args: options.into_iter().chain(args).collect(),
-            env: vec![("PYTHONHASHSEED", "0".to_owned())],
+            env: vec![("PYTHONHASHSEED", "0".to_owned()), ("PYTHONPATH", self.search_path.clone())],
+            can_serve: true,
         }
     }
 }
@@ -79,18 +92,21 @@ impl Builder for Python {
         &self.version
     }
 
-    fn compile(&self, site: &Site, sources: &[Source], limits: &Limits) -> Result<Compiled> {
-        let program = match program(sources) {
+    fn compile(&self, site: &Site, project: &Project<'_>, limits: &Limits) -> Result<Compiled> {
+        let sources = project.sources;
+        let rooted = project.rooted(|root| entry::reachable(root, sources, imports));
+        let program = match if rooted.is_empty() { program(sources) } else { Ok(rooted) } {
             Ok(program) => program,
             Err(product) => return Ok(product.into()),
         };
         let room = Room::new(site.confinement, &self.readable)?;
         room.install("check.py", CHECKER)?;
         program.iter().try_for_each(|source| room.put(&source.name, &source.text))?;
-        let Launch { program: python, args, env } =
+        let Launch { program: python, args, env, .. } =
             self.launch("../bin/check.py", program.iter().map(|s| s.name.clone()));
         let budget = Budget::for_compiler(limits);
-        let job = Job { program: python, args, env, budget, role: Role::Compiler, resident: false };
+        let job =
+            Job { program: python, args, env, budget, role: Role::Compiler, life: Life::Once };
         let product = match room.complete(&job)? {
             (Event::Ended(Exit::Code(0)), printed) => {
                 match diagnostic::parse(&printed, sources).first() {
@@ -122,13 +138,20 @@ impl Builder for Python {
         compiled: &Compiled,
         entry: &str,
         limits: &Limits,
-    ) -> Result<Box<dyn Subject>> {
+    ) -> Result<Box<dyn Program>> {
         let room = Room::new(site.confinement, &self.readable)?;
         room.install("launch.py", steer::PYTHON_LAUNCHER)?;
         for (name, text) in &compiled.files {
             room.install(&format!("program/{name}"), text)?;
         }
         let launch = self.launch("../bin/launch.py", [format!("../bin/program/{entry}")]);
-        Ok(Box::new(Single::new(room, launch, limits)))
+        let mut program = Forked::new(room, launch, limits);
+        let folders = compiled
+            .files
+            .keys()
+            .map(|name| name.rsplit_once('/').map_or("", |(folder, _)| folder));
+        program.source_folders =
+            folders.chain([""]).unique().map(|folder| format!("program/{folder}")).collect();
+        Ok(Box::new(program))
     }
 }

@@ -7,7 +7,7 @@ fn build(files: &[(&str, &str)]) -> Build {
 fn assert_runs(files: &[(&str, &str)], notes: &[&str], screen: &str) {
     let build = build(files);
     let noted = build.notes.clone();
-    assert_eq!(Program::from(build).screen(&draws("1/2"), &["x 7"]), screen);
+    assert_eq!(Tested::from(build).screen(&draws("1/2"), &["x 7"]), screen);
     assert_eq!(noted.len(), notes.len(), "{noted:?}");
     assert!(notes.iter().all(|words| noted.iter().any(|note| note.contains(words))), "{noted:?}");
 }
@@ -116,6 +116,8 @@ fn an_error_is_shown_once_at_the_students_own_line() {
         ),
         ("A.java", "class A { Scanner in; }", "`import java.util.Scanner;`"),
         ("a.py", "x = 1\nprint 'x'", "a.py:2:1"),
+        ("a.py", "# To do\n", "no statements"),
+        ("a.py", "", "no statements"),
         ("a.py", "import randon", "did you mean 'random'"),
     ] {
         let (kind, why) = refusal(&[(name, text)]);

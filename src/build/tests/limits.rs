@@ -1,7 +1,7 @@
 use super::*;
 use crate::run::Limit;
 
-pub fn tight(name: &str, text: &str) -> Program {
+pub fn tight(name: &str, text: &str) -> Tested {
     let limits = Limits {
         cpu_seconds: 1,
         wall_seconds: 1,
@@ -15,7 +15,7 @@ pub fn tight(name: &str, text: &str) -> Program {
     build_in(&workshop(), &[(name, text)], &limits).into()
 }
 
-fn assert_endings(mut program: Program, limits: &[(&str, Limit)], crashes: &[(&str, &str)]) {
+fn assert_endings(mut program: Tested, limits: &[(&str, Limit)], crashes: &[(&str, &str)]) {
     for (way, words) in crashes {
         let run = program.run(&arg(way), &[]);
         assert!(

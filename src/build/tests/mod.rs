@@ -1,8 +1,10 @@
 //! Real programs, really built and run.
 
 mod forgiving;
+mod libraries;
 mod limits;
 mod runaways;
+mod server;
 mod steering;
 mod terminal;
 
@@ -22,18 +24,18 @@ fn build_in(workshop: &Workshop, files: &[(&str, &str)], limits: &Limits) -> Bui
     workshop.build(&submission, &[], limits).unwrap()
 }
 
-pub struct Program(Box<dyn Subject>);
+pub struct Tested(Box<dyn Program>);
 
-impl From<Build> for Program {
+impl From<Build> for Tested {
     fn from(build: Build) -> Self {
         match build.outcome {
-            Outcome::Built(subject) => Self(subject),
+            Outcome::Built(program) => Self(program),
             Outcome::Failed(why) | Outcome::Doubtful(why) => panic!("{why}"),
         }
     }
 }
 
-impl Program {
+impl Tested {
     fn new(name: &str, text: &str) -> Self {
         build_in(&workshop(), &[(name, text)], &Limits::default()).into()
     }

@@ -36,7 +36,7 @@ fn each_line_is_typed_at_its_own_prompt_with_or_without_notifications() {
     for notification in [workshop.confinement().notification, false] {
         workshop.site.confinement.notification = notification;
         for file in COUNTERS {
-            let mut program = Program::from(build_in(&workshop, &[file], &Limits::default()));
+            let mut program = Tested::from(build_in(&workshop, &[file], &Limits::default()));
             assert_eq!(program.screen(&start(0), &lines), expected, "{}", file.0);
         }
     }
@@ -44,7 +44,7 @@ fn each_line_is_typed_at_its_own_prompt_with_or_without_notifications() {
 
 #[test]
 fn keys_pipes_and_console_commands_behave_as_at_a_keyboard() {
-    let mut program = Program::new(
+    let mut program = Tested::new(
         "keys.cpp",
         r#"#include <conio.h>
         #include <cstdlib>
@@ -69,7 +69,7 @@ fn keys_pipes_and_console_commands_behave_as_at_a_keyboard() {
 
 #[test]
 fn clearing_a_windows_console_from_java_is_free() {
-    let mut program = Program::new(
+    let mut program = Tested::new(
         "Clear.java",
         r#"class Clear { public static void main(String[] args) throws Exception {
             System.out.print(new ProcessBuilder("cmd", "/c", "cls").inheritIO().start().waitFor());
@@ -83,7 +83,7 @@ fn clearing_a_windows_console_from_java_is_free() {
 #[test]
 fn a_long_table_arrives_whole_or_is_cut_at_the_asked_line() {
     // Past a few thousand writes the output changes to a pipe; no line may be lost or overtaken.
-    let mut program = Program::new(
+    let mut program = Tested::new(
         "table.cpp",
         r#"#include <iomanip>
         #include <iostream>
@@ -102,7 +102,7 @@ fn a_long_table_arrives_whole_or_is_cut_at_the_asked_line() {
 #[test]
 fn files_are_laid_out_and_read_back() {
     let mut program =
-        Program::new("copy.py", "open('out.txt', 'a').write(open('data/in.txt').read().upper())");
+        Tested::new("copy.py", "open('out.txt', 'a').write(open('data/in.txt').read().upper())");
     let plan = Plan {
         files: [("data/in.txt".to_owned(), "abc".to_owned())].into(),
         collect: vec!["out.txt".to_owned(), "absent.txt".to_owned()],

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::class::results::{Results, Student};
-use crate::class::table;
+use crate::class::model::{Results, Student};
+use crate::class::sheet::table;
 use crate::report::points;
 
 const BEFORE: [&str; 7] = ["id", "name", "status", "score", "max_score", "open_points", "final"];
@@ -30,6 +30,11 @@ pub fn sheet(results: &Results) -> Result<Vec<u8>> {
         ];
         let mut notes = student.notes.clone();
         notes.extend(student.attention.iter().filter(|n| !student.notes.contains(n)).cloned());
+        notes.extend(student.waits.iter().cloned());
+        notes.extend(
+            student.adjustments.iter().map(|step| format!("{}: {:+}.", step.reason, step.points)),
+        );
+        notes.extend(student.held.then(|| "Held, so in no export.".to_owned()));
         let after = [
             points(student.penalty),
             student.submitted.clone().unwrap_or_default(),

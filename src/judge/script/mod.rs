@@ -1,11 +1,13 @@
 //! The Lua engine. docs/scripts.md describes what a script sees.
 
 mod errors;
+mod kit;
 mod nodes;
 mod runs;
 mod verdicts;
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use anyhow::Result;
 use mlua::chunk::ChunkMode;
@@ -14,21 +16,25 @@ use mlua::{
     VmState,
 };
 
-use super::book::Book;
-use super::kit::{self, Text};
-use super::session::Session;
-use super::syntax::Handle;
+use self::kit::Text;
+use super::findings::{Finding, Findings};
+use super::runs::Runs;
+use super::source::Handle;
 use crate::assignment::{Assignment, Check, suggestion};
 
 const MEMORY_MB: usize = 96;
 const OPERATIONS: u32 = if cfg!(test) { 20_000_000 } else { 1_000_000_000 };
 const OPERATIONS_A_TICK: u32 = 100_000;
+/// A script that passes a limit on less source and output than this has a mistake of its own.
+const SMALL_BYTES: usize = 16_000;
 
 /// What a script works on.
-struct Stage<'a, 's> {
+struct Context<'a, 's> {
     assignment: &'a Assignment,
-    book: RefCell<&'a mut Book>,
-    session: RefCell<Option<&'a mut Session<'s>>>,
+    findings: RefCell<&'a mut Findings>,
+    runs: RefCell<Option<&'a mut Runs<'s>>>,
+    /// A source file that did not parse.
+    garbled: Option<String>,
     /// A failure of labcheck's own, kept apart from the script's errors as it passes through them.
     failure: RefCell<Option<anyhow::Error>>,
 }
@@ -37,49 +43,58 @@ struct Stage<'a, 's> {
 pub fn judge(
     assignment: &Assignment,
     roots: Vec<Handle>,
-    session: Option<&mut Session<'_>>,
-    book: &mut Book,
+    runs: Option<&mut Runs<'_>>,
+    findings: &mut Findings,
 ) -> Result<()> {
     let Some(script) = &assignment.manifest.script else { return Ok(()) };
     let calls = [
         ("judge_source", Check::SourceScript, !roots.is_empty()),
-        ("judge_runs", Check::Script, session.is_some()),
+        ("judge_runs", Check::Script, runs.is_some()),
     ];
-    let stage = Stage {
+    let files = || roots.iter().map(|root| &root.file);
+    let context = Context {
         assignment,
-        book: RefCell::new(book),
-        session: RefCell::new(session),
+        findings: RefCell::new(findings),
+        runs: RefCell::new(runs),
+        garbled: files().find(|file| file.has_error).map(|file| file.source.name.clone()),
         failure: RefCell::default(),
     };
-    let lua = confined()?;
+    let written: usize = files().map(|file| file.source.text.len()).sum();
+    let printed = || context.runs.borrow().as_ref().map_or(0, |runs| runs.printed);
+    let flooded = || context.runs.borrow().as_ref().is_some_and(|s| s.flooded && s.fault.is_some());
+    let ticks = Rc::new(Cell::new(0));
+    let lua = confined(ticks.clone())?;
     let judged = lua.scope(|scope| {
-        furnish(&lua, scope, &stage, roots)?;
+        set_globals(&lua, scope, &context, roots)?;
         load(&lua, assignment, script)?;
         for (name, check, _) in calls.into_iter().filter(|(.., possible)| *possible) {
             match lua.globals().get::<Option<Function>>(name)? {
-                Some(function) => function.call::<()>(())?,
-                None if stage.book.borrow().ids(|other| other == check).is_empty() => {}
+                Some(function) => match function.call::<()>(()) {
+                    // The flood is the student's fault, and `finishes` says so.
+                    Err(error) if errors::is_limit(&error) && flooded() => {}
+                    Err(error) if errors::is_limit(&error) && written + printed() > SMALL_BYTES => {
+                        let doubt = Finding::doubt("There was too much here for labcheck to read.");
+                        context.findings.borrow_mut().add_all(|other| other == check, &doubt);
+                        ticks.set(0);
+                    }
+                    judged => judged?,
+                },
+                None if context.findings.borrow().ids(|other| other == check).is_empty() => {}
                 None => return Err(mlua::Error::runtime(format!("it defines no function {name}"))),
             }
         }
         Ok(())
     });
-    if let Some(failure) = stage.failure.take() {
+    if let Some(failure) = context.failure.take() {
         return Err(failure);
     }
-    let flooded = stage.session.borrow().as_ref().is_some_and(|s| s.flooded && s.fault.is_some());
-    match judged {
-        // The flood is the student's fault, and `finishes` says so.
-        Err(error) if flooded && errors::is_limit(&error) => Ok(()),
-        judged => judged.map_err(|error| errors::explain(assignment, script, &error)),
-    }
+    judged.map_err(|error| errors::explain(assignment, script, &error))
 }
 
-fn confined() -> mlua::Result<Lua> {
+fn confined(ticks: Rc<Cell<u32>>) -> mlua::Result<Lua> {
     let libraries = StdLib::STRING | StdLib::TABLE | StdLib::MATH | StdLib::UTF8;
     let lua = Lua::new_with(libraries, LuaOptions::default())?;
     lua.set_memory_limit(MEMORY_MB << 20)?;
-    let ticks = Cell::new(0);
     lua.set_hook(HookTriggers::new().every_nth_instruction(OPERATIONS_A_TICK), move |_, place| {
         ticks.set(ticks.get() + 1);
         if ticks.get() <= OPERATIONS / OPERATIONS_A_TICK {
@@ -93,20 +108,20 @@ fn confined() -> mlua::Result<Lua> {
 }
 
 /// Sets the globals `lab`, `require` and `print`.
-fn furnish<'scope>(
+fn set_globals<'scope>(
     lua: &Lua,
     scope: &'scope Scope<'scope, '_>,
-    stage: &'scope Stage<'_, '_>,
+    context: &'scope Context<'_, '_>,
     roots: Vec<Handle>,
 ) -> mlua::Result<()> {
     let run_metatable: Table =
         lua.load(include_str!("prelude.lua")).set_name("=labcheck").eval()?;
     let lab = lua.create_table()?;
-    lab.set("settings", lua.to_value(&stage.assignment.manifest.settings)?)?;
+    lab.set("settings", lua.to_value(&context.assignment.manifest.settings)?)?;
     kit::register(lua, &lab)?;
     nodes::register(lua, &lab, roots)?;
-    runs::register(lua, scope, &lab, stage, run_metatable)?;
-    verdicts::register(scope, &lab, stage)?;
+    runs::register(lua, scope, &lab, context, run_metatable)?;
+    verdicts::register(scope, &lab, context)?;
     lab.set_metatable(Some(lua.create_table_from([("__index", lua.create_function(unknown)?)])?))?;
 
     let loaded = lua.create_table()?;
@@ -114,7 +129,7 @@ fn furnish<'scope>(
         if !loaded.contains_key(name.as_str())? {
             // Marked first, so that two files which require each other do not recurse.
             loaded.set(name.as_str(), true)?;
-            match load(lua, stage.assignment, &format!("{name}.lua"))? {
+            match load(lua, context.assignment, &format!("{name}.lua"))? {
                 Value::Nil => {}
                 module => loaded.set(name.as_str(), module)?,
             }

@@ -4,8 +4,8 @@ use mlua::{
     Lua, LuaSerdeExt, MetaMethod, Table, UserData, UserDataFields, UserDataMethods, UserDataRef,
 };
 
-use crate::judge::kit::Text;
-use crate::judge::syntax::Handle;
+use crate::judge::script::kit::Text;
+use crate::judge::source::Handle;
 use crate::language::Language;
 
 fn id(handle: &Handle) -> u64 {
@@ -14,7 +14,7 @@ fn id(handle: &Handle) -> u64 {
 
 impl UserData for Handle {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
-        fields.add_field_method_get("kind", |_, this| Ok(this.node().kind()));
+        fields.add_field_method_get("kind", |_, this| Ok(this.kind()));
         fields.add_field_method_get("text", |lua, this| lua.create_string(this.text()));
         fields.add_field_method_get("file", |_, this| Ok(this.file.source.name.clone()));
         fields.add_field_method_get("line", |_, this| Ok(this.line()));
@@ -22,15 +22,9 @@ impl UserData for Handle {
     }
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods
-            .add_method("parent", |_, this, ()| Ok(this.node().parent().and_then(|n| this.of(n))));
-        methods.add_method("children", |_, this, ()| {
-            let node = this.node();
-            Ok(node.named_children(&mut node.walk()).filter_map(|n| this.of(n)).collect::<Vec<_>>())
-        });
-        methods.add_method("field", |_, this, name: Text| {
-            Ok(this.node().child_by_field_name(&*name).and_then(|node| this.of(node)))
-        });
+        methods.add_method("parent", |_, this, ()| Ok(this.parent()));
+        methods.add_method("children", |_, this, ()| Ok(this.children()));
+        methods.add_method("field", |_, this, name: Text| Ok(this.field(&name)));
         methods.add_meta_method(MetaMethod::Eq, |_, this, other: UserDataRef<Self>| {
             Ok(id(this) == id(&other))
         });

@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use mlua::{Function, Lua, Scope, Table, UserData, UserDataRef, Value};
 
-use super::Stage;
+use super::Context;
 use super::errors::with_help;
 use crate::assignment::{Case, suggestion};
-use crate::judge::kit::Text;
-use crate::judge::screen::plain;
-use crate::judge::session::{Order, Record};
-use crate::run::{Ending, Plan, Reply, Subject, Turn};
+use crate::judge::runs::{Cut, Run, RunRequest};
+use crate::judge::script::kit::Text;
+use crate::judge::text::screen::plain;
+use crate::run::{Ending, Plan, Program, Reply, Turn};
 
 const KEYS: [&str; 9] =
     ["name", "case", "args", "draws", "start", "input", "answer", "stop_after_lines", "probe"];
@@ -19,11 +19,11 @@ const MOST_RUNS: usize = 100_000;
 const RECORD: &str = "__record";
 
 /// Ties a record's life to its run's table, so that Lua's memory limit bounds both.
-struct Held(Rc<Record>);
+struct Held(Rc<Run>);
 
 impl UserData for Held {}
 
-pub fn record_of(run: &Table) -> Option<Rc<Record>> {
+pub fn record_of(run: &Table) -> Option<Rc<Run>> {
     run.raw_get::<UserDataRef<Held>>(RECORD).ok().map(|held| held.0.clone())
 }
 
@@ -111,20 +111,23 @@ pub fn register<'scope>(
     lua: &Lua,
     scope: &'scope Scope<'scope, '_>,
     lab: &Table,
-    stage: &'scope Stage<'_, '_>,
+    context: &'scope Context<'_, '_>,
     metatable: Table,
 ) -> mlua::Result<()> {
     let tables = Tables { metatable, stop: lua.create_table()? };
     lab.set("STOP", &tables.stop)?;
-    lab.set("cases", cases(lua, scope, stage, tables.clone())?)?;
-    lab.set("run", scope.create_function(move |lua, spec: Table| run(lua, stage, &tables, &spec))?)
+    lab.set("cases", cases(lua, scope, context, tables.clone())?)?;
+    lab.set(
+        "run",
+        scope.create_function(move |lua, spec: Table| run(lua, context, &tables, &spec))?,
+    )
 }
 
 /// A snapshot is copied into Lua only when a script first asks for it.
 fn cases<'scope>(
     lua: &Lua,
     scope: &'scope Scope<'scope, '_>,
-    stage: &'scope Stage<'_, '_>,
+    context: &'scope Context<'_, '_>,
     tables: Tables,
 ) -> mlua::Result<Table> {
     let snapshot = move |lua: &Lua, (case, key): (Table, Value)| {
@@ -132,7 +135,7 @@ fn cases<'scope>(
             return Ok(None);
         }
         let name: String = case.raw_get("name")?;
-        let Some(snapshot) = stage.assignment.snapshots.get(&name) else { return Ok(None) };
+        let Some(snapshot) = context.assignment.snapshots.get(&name) else { return Ok(None) };
         let made = &snapshot.transcript;
         let run = tables.run(lua, &name, &lua.create_table()?)?;
         Tables::finish(lua, &run, &made.turns, &made.ending, &made.files)?;
@@ -142,7 +145,7 @@ fn cases<'scope>(
     };
     let metatable = lua.create_table_from([("__index", scope.create_function(snapshot)?)])?;
     let list = lua.create_table()?;
-    for case in &stage.assignment.manifest.cases {
+    for case in &context.assignment.manifest.cases {
         let table = lua.create_table()?;
         table.raw_set("name", case.name.as_str())?;
         table.raw_set("args", case.args.as_slice())?;
@@ -158,15 +161,15 @@ fn cases<'scope>(
     Ok(list)
 }
 
-fn run(lua: &Lua, stage: &Stage<'_, '_>, tables: &Tables, spec: &Table) -> mlua::Result<Table> {
-    let mut session = stage
-        .session
+fn run(lua: &Lua, context: &Context<'_, '_>, tables: &Tables, spec: &Table) -> mlua::Result<Table> {
+    let mut runs = context
+        .runs
         .try_borrow_mut()
         .map_err(|_| with_help("lab.run was called inside `answer`", "make one run at a time"))?;
-    let session = session.as_mut().ok_or_else(|| {
+    let runs = runs.as_mut().ok_or_else(|| {
         with_help("there is no program to run", "call lab.run only from judge_runs")
     })?;
-    if session.names().len() >= MOST_RUNS {
+    if runs.names().len() >= MOST_RUNS {
         return Err(mlua::Error::runtime(format!(
             "the script passed its limit of {MOST_RUNS} runs"
         )));
@@ -177,51 +180,57 @@ fn run(lua: &Lua, stage: &Stage<'_, '_>, tables: &Tables, spec: &Table) -> mlua:
         return Err(with_help(&format!("lab.run takes no `{key}`"), &suggestion(key, KEYS)));
     }
     let case =
-        spec.get::<Option<Table>>("case")?.map(|case| find_case(stage, &case)).transpose()?;
-    let order = order(spec, case)?;
-    let mut run = tables.run(lua, &order.name, &lua.create_table()?)?;
+        spec.get::<Option<Table>>("case")?.map(|case| find_case(context, &case)).transpose()?;
+    let request = order(spec, case)?;
+    let mut run = tables.run(lua, &request.name, &lua.create_table()?)?;
     let mut attempts = Vec::new();
     let made = match (spec.get::<Option<Function>>("answer")?, case) {
-        (None, Some(case)) if keys.len() == 1 => {
-            session.case(case).inspect(|made| session.count(made))
-        }
+        (None, Some(case)) if keys.len() == 1 => runs.case(case).inspect(|made| runs.count(made)),
         (None, _) => {
             let own = strings(spec, "input")?;
             let model = case.filter(|_| own.is_none()).map(|case| case.name.as_str());
             let lines = own.or(case.map(|case| case.input.clone())).unwrap_or_default();
-            session.run(order, &mut session.typing(&lines, model))
+            runs.run(request, &mut runs.typing(&lines, model))
         }
         (Some(answer), _) => {
-            let name = order.name.clone();
-            session.run(order, &mut |subject: &mut dyn Subject, plan: &Plan| {
+            let name = request.name.clone();
+            runs.run(request, &mut |program: &mut dyn Program, plan: &Plan| {
                 let run = tables.run(lua, &name, &lua.create_table()?)?;
                 attempts.push((plan.draws.is_empty(), run.clone()));
                 let typist = &mut |turns: &[Turn]| Ok(tables.reply(lua, &answer, &run, turns)?);
-                Ok((subject.run(plan, typist)?, Vec::new()))
+                Ok((program.run(plan, typist)?, Vec::new()))
             })
         }
     };
     let record = made.map_err(|error| {
         error.downcast::<mlua::Error>().unwrap_or_else(|own| {
-            stage.failure.replace(Some(own));
+            context.failure.replace(Some(own));
             mlua::Error::runtime("the program could not be run")
         })
     })?;
-    let unsteered = record.order.plan.draws.is_empty();
+    if record.cut == Some(Cut::Withheld) {
+        attempts.clear();
+    }
+    let unsteered = record.request.plan.draws.is_empty();
     if let Some((_, kept)) = attempts.into_iter().rfind(|attempt| attempt.0 == unsteered) {
         run = kept;
     }
     Tables::finish(lua, &run, &record.turns, &record.ending, &record.files)?;
-    run.raw_set("name", record.order.name.as_str())?;
+    run.raw_set("name", record.request.name.as_str())?;
     run.raw_set("steered", record.steered())?;
+    let cut = record.cut.map(|cut| match cut {
+        Cut::Shortened => "shortened",
+        Cut::Withheld => "withheld",
+    });
+    run.raw_set("cut", cut)?;
     run.raw_set(RECORD, Held(record))?;
     Ok(run)
 }
 
-fn find_case<'a>(stage: &Stage<'a, '_>, case: &Table) -> mlua::Result<&'a Case> {
+fn find_case<'a>(context: &Context<'a, '_>, case: &Table) -> mlua::Result<&'a Case> {
     let name = case.get::<Option<String>>("name")?;
     let found =
-        stage.assignment.manifest.cases.iter().find(|case| Some(&case.name) == name.as_ref());
+        context.assignment.manifest.cases.iter().find(|case| Some(&case.name) == name.as_ref());
     found.ok_or_else(|| with_help("this is no case", "pass an item of lab.cases"))
 }
 
@@ -233,23 +242,23 @@ fn strings(spec: &Table, key: &str) -> mlua::Result<Option<Vec<String>>> {
 }
 
 /// What the script gives overrides what the case does.
-fn order(spec: &Table, case: Option<&Case>) -> mlua::Result<Order> {
-    let mut order = case.map(Order::of).unwrap_or_default();
+fn order(spec: &Table, case: Option<&Case>) -> mlua::Result<RunRequest> {
+    let mut request = case.map(RunRequest::of).unwrap_or_default();
     if let Some(Text(name)) = spec.get("name")? {
-        order.name = name;
+        request.name = name;
     }
-    if order.name.is_empty() {
+    if request.name.is_empty() {
         return Err(with_help("this run has no name", "give it a `name` or a `case`"));
     }
     if let Some(args) = strings(spec, "args")? {
-        order.plan.args = args;
+        request.plan.args = args;
     }
     if let Some(draws) = strings(spec, "draws")? {
         let draws: Result<_, String> = draws.iter().map(|draw| draw.parse()).collect();
-        order.plan.draws = draws.map_err(mlua::Error::runtime)?;
+        request.plan.draws = draws.map_err(mlua::Error::runtime)?;
     }
-    order.plan.start = spec.get::<Option<u32>>("start")?.unwrap_or(0);
-    order.plan.stop_after_lines = spec.get("stop_after_lines")?;
-    order.probe = spec.get("probe")?;
-    Ok(order)
+    request.plan.start = spec.get::<Option<u32>>("start")?.unwrap_or(0);
+    request.plan.stop_after_lines = spec.get("stop_after_lines")?;
+    request.probe = spec.get("probe")?;
+    Ok(request)
 }

@@ -2,38 +2,38 @@
 
 use mlua::{Either, Lua, Scope, Table};
 
-use super::{Stage, runs};
+use super::{Context, runs};
 use crate::assignment::Check;
-use crate::judge::Status;
-use crate::judge::book::Finding;
-use crate::judge::kit::Text;
+use crate::judge::findings::{Asked, Basis, Finding};
+use crate::judge::script::kit::Text;
 
 pub fn register<'scope>(
     scope: &'scope Scope<'scope, '_>,
     lab: &Table,
-    stage: &'scope Stage<'_, '_>,
+    context: &'scope Context<'_, '_>,
 ) -> mlua::Result<()> {
     let verdicts = [
-        ("pass", Status::Pass),
-        ("fail", Status::Fail),
-        ("review", Status::Review),
-        ("skip", Status::Skipped),
+        ("pass", Basis::Met),
+        ("fail", Basis::Evidence),
+        ("review", Basis::Doubt(None)),
+        ("skip", Basis::Blocked(Vec::new())),
     ];
-    for (name, status) in verdicts {
+    for (name, basis) in verdicts {
         let enter = move |_: &Lua, (id, details): (Text, Option<Either<Table, Text>>)| {
             let finding = match details {
-                _ if status == Status::Pass => Finding::default(),
-                Some(Either::Left(details)) => finding(&details)?,
-                Some(Either::Right(Text(message))) => Finding::new(message),
+                _ if basis == Basis::Met => Finding::default(),
+                Some(Either::Left(details)) => finding(&basis, &details)?,
+                Some(Either::Right(Text(message))) => Finding::new(basis.clone(), message),
                 None => Finding::default(),
             };
-            if status != Status::Pass && finding.message.is_empty() {
+            if basis != Basis::Met && finding.message.is_empty() {
                 return Err(mlua::Error::runtime(format!("lab.{name} needs a message")));
             }
-            let mut book = stage.book.borrow_mut();
-            match book.check_of(&id) {
-                Some(Check::Script | Check::SourceScript) => book.enter(&id, status, finding),
-                Some(Check::Finishes) if status != Status::Pass => book.enter(&id, status, finding),
+            let mut findings = context.findings.borrow_mut();
+            match findings.check_of(&id) {
+                Some(Check::Script) => findings.add(&id, after_a_cut(finding, context)),
+                Some(Check::SourceScript) => findings.add(&id, unless_garbled(finding, context)),
+                Some(Check::Finishes) if basis != Basis::Met => findings.add(&id, finding),
                 _ => {}
             }
             Ok(())
@@ -41,19 +41,52 @@ pub fn register<'scope>(
         lab.set(name, scope.create_function(enter)?)?;
     }
     let note = |_: &Lua, (id, note): (Text, Text)| {
-        stage.book.borrow_mut().note(&id, &note);
+        context.findings.borrow_mut().note(&id, &note);
         Ok(())
     };
     lab.set("note", scope.create_function(note)?)?;
-    let wants = |_: &Lua, id: Text| Ok(stage.book.borrow().check_of(&id).is_some());
+    let wants = |_: &Lua, id: Text| Ok(context.findings.borrow().check_of(&id).is_some());
     lab.set("wants", scope.create_function(wants)?)
 }
 
-fn finding(details: &Table) -> mlua::Result<Finding> {
+/// A verdict that names neither its run nor its cause may rest on a run that labcheck cut.
+fn after_a_cut(mut finding: Finding, context: &Context<'_, '_>) -> Finding {
+    let costs = finding.basis == Basis::Evidence || finding.basis == Basis::Blocked(Vec::new());
+    if costs
+        && finding.run.is_none()
+        && let Ok(runs) = context.runs.try_borrow()
+    {
+        finding.run = runs.as_ref().and_then(|runs| runs.cut.clone());
+    }
+    finding
+}
+
+/// Where the parser lost its way, the script saw another program than the student wrote.
+fn unless_garbled(finding: Finding, context: &Context<'_, '_>) -> Finding {
+    match &context.garbled {
+        Some(file) if finding.basis == Basis::Evidence => Finding::doubt(format!(
+            "Part of {file} could not be parsed, so this was not confirmed."
+        )),
+        _ => finding,
+    }
+}
+
+fn finding(basis: &Basis, details: &Table) -> mlua::Result<Finding> {
     let text = |key| Ok::<_, mlua::Error>(details.get::<Option<Text>>(key)?.map(|text| text.0));
     let number = |key| details.get::<Option<f64>>(key);
     let index = |key| number(key).map(|at| at.map(|at| (at as usize).saturating_sub(1)));
+    let ids = |by: Either<Text, Vec<Text>>| match by {
+        Either::Left(id) => vec![id.0],
+        Either::Right(ids) => ids.into_iter().map(|id| id.0).collect(),
+    };
     Ok(Finding {
+        basis: match basis {
+            Basis::Doubt(_) => Basis::Doubt(text("question")?.map(|about| Asked::new(&about, ""))),
+            Basis::Blocked(_) => {
+                Basis::Blocked(details.get::<Option<_>>("by")?.map(ids).unwrap_or_default())
+            }
+            _ => basis.clone(),
+        },
         message: text("message")?.unwrap_or_default(),
         expected: text("expected")?,
         appeared: text("appeared")?,

@@ -59,7 +59,7 @@ fn dress(seed: u64, index: usize, turn: &Turn, is_the_end: bool) -> Turn {
     Turn { output, ..turn.clone() }
 }
 
-impl Subject for Dressed {
+impl Program for Dressed {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
         let (seed, mut seen) = (self.seed, Vec::<Turn>::new());
         let mut catch_up = |turns: &[Turn], ended: bool| {

@@ -10,12 +10,12 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::{Lines, Options, Order, Report, Status, Verdict, judge};
+use super::{Lines, Options, Report, RunRequest, Status, Verdict, judge};
 use crate::assignment::{Assignment, MANIFEST, Snapshot};
 use crate::build::{Build, Outcome};
 use crate::language::{Language, Source};
 use crate::reference::{Dice, Draw};
-use crate::run::{Confinement, Ending, Plan, Reply, Subject, Transcript, Turn, Typist};
+use crate::run::{Confinement, Ending, Plan, Program, Reply, Transcript, Turn, Typist};
 
 type Ran = Result<(), Ending>;
 
@@ -61,7 +61,7 @@ impl Terminal<'_, '_> {
 
 struct Fake<F>(F);
 
-impl<F: FnMut(&mut Terminal<'_, '_>) -> Ran> Subject for Fake<F> {
+impl<F: FnMut(&mut Terminal<'_, '_>) -> Ran> Program for Fake<F> {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
         let dice = match plan.draws.is_empty() {
             true => Dice::seeded(plan.start.into()),
@@ -72,7 +72,7 @@ impl<F: FnMut(&mut Terminal<'_, '_>) -> Ran> Subject for Fake<F> {
             Terminal { plan, typist, dice, turns, files: BTreeMap::new(), failure: None };
         let ending = (self.0)(&mut terminal).err().unwrap_or(Ending::Exited);
         let Terminal { turns, files, failure, .. } = terminal;
-        failure.map_or(Ok(Transcript { turns, ending, files }), Err)
+        failure.map_or(Ok(Transcript { turns, ending, files, exit_code: 0 }), Err)
     }
 }
 
@@ -98,8 +98,9 @@ fn assignment(
     let mut reference = Fake(reference);
     let snapshots = assignment.manifest.cases.iter().map(|case| {
         let mut typist = Lines::verbatim(&case.input);
-        let made =
-            reference.run(&Order::of(case).plan, &mut |turns| Ok(typist.reply(turns))).unwrap();
+        let made = reference
+            .run(&RunRequest::of(case).plan, &mut |turns| Ok(typist.reply(turns)))
+            .unwrap();
         assert_eq!(made.ending, Ending::Exited);
         (case.name.clone(), Snapshot::new(case, made, None))
     });

@@ -159,3 +159,41 @@ fn source_is_judged_even_when_it_does_not_compile() {
     assert_eq!(statuses(&doubtful), [Status::Review, Status::Review, Status::Skipped]);
     assert_eq!(doubtful.open_points, 6.0);
 }
+
+#[test]
+fn a_source_that_did_not_parse_can_pass_and_cannot_fail() {
+    let script = "function judge_source() lab.pass('there') lab.fail('gone', 'No loop.') end";
+    let lab =
+        assignment(&[("there", "source-script"), ("gone", "source-script")], "", script, silent);
+    for (code, status) in [("int main() {}", Status::Fail), ("int main() { for (", Status::Review)]
+    {
+        let build = build(built(silent), Some((Language::Cpp, code)));
+        let report = judge(&lab, build, &Options::default(), Confinement::default()).unwrap();
+        assert_eq!(statuses(&report), [Status::Pass, status]);
+    }
+}
+
+#[test]
+fn output_that_exhausts_a_script_is_left_for_review() {
+    let script = r#"function judge_runs()
+        lab.pass("rule")
+        local words = lab.words(lab.run{name = "a"}.text)
+        for _ in ipairs(words) do for _ in ipairs(words) do end end
+    end"#;
+    let report = grade(&scripted(script), |terminal| terminal.say("word ".repeat(10_000)));
+    assert_eq!(statuses(&report), [Status::Pass, Status::Review]);
+}
+
+#[test]
+fn a_skip_costs_points_only_if_what_blocked_it_failed() {
+    let script = r#"function judge_runs()
+        lab.fail("menu", "No menu.")
+        lab.review("asked", {message = "Odd words.", question = "to say so"})
+        lab.skip("blocked", {message = "Not reached.", by = {"asked", "menu"}})
+        lab.skip("open", {message = "Not reached.", by = "asked"})
+    end"#;
+    let rubric = ["menu", "asked", "blocked", "open"].map(|id| (id, "script"));
+    let report = grade(&assignment(&rubric, "", script, silent), silent);
+    assert_eq!(statuses(&report), [Status::Fail, Status::Review, Status::Skipped, Status::Review]);
+    assert_eq!(verdict(&report, "asked").questions[0].text, "Is it right or wrong to say so?");
+}

@@ -58,21 +58,21 @@ fn a_hang_that_only_steering_causes_costs_nothing() {
 }
 
 #[test]
-fn only_the_run_that_would_fail_finishes_is_decisive() {
-    use crate::run::Stakes::{Decisive, Lost, Probe};
+fn each_kind_of_run_gets_one_full_limit_and_thirty_short_ones() {
     let script = r#"function judge_runs()
-        lab.run{name = "probe", probe = true}
+        for _ = 1, 50 do lab.run{name = "probe", probe = true} end
         lab.run{name = "steered", draws = {"0/2"}}
-        lab.run{name = "later"}
+        for _ = 1, 50 do assert(lab.run{name = "later"}.ending == "limit") end
     end"#;
     let lab = assignment(&[("ends", "finishes")], "", script, silent);
     let seen = std::rc::Rc::new(std::cell::RefCell::new(Vec::new()));
-    let stakes = seen.clone();
+    let shortened = seen.clone();
     grade(&lab, move |terminal| {
-        stakes.borrow_mut().push(terminal.plan.stakes);
+        shortened.borrow_mut().push(terminal.plan.shortened);
         Err(Ending::Limit(Limit::Cpu))
     });
-    assert_eq!(*seen.borrow(), [Probe, Probe, Decisive, Lost]);
+    // The steered run and its retry are both made in full.
+    assert_eq!(*seen.borrow(), [&[false][..], &[true; 30], &[false; 2], &[true; 30]].concat());
 }
 
 #[test]
@@ -185,4 +185,36 @@ fn labcheck_s_own_failure_is_never_a_grade() {
         try_grade(&lab, broken, &Options::default()).unwrap_err().to_string(),
         "the disk is full"
     );
+}
+
+/// It spins on 0, and on anything else needs more time than a shortened run has.
+fn slow(terminal: &mut Terminal) -> Ran {
+    let typed = terminal.ask("N? ")?;
+    terminal.say("Working...\n")?;
+    if typed == "0" || terminal.plan.shortened {
+        return Err(Ending::Limit(Limit::Cpu));
+    }
+    terminal.say("Done\n")
+}
+
+#[test]
+fn what_only_a_shortened_or_withheld_run_missed_is_left_for_review() {
+    let script = r#"function judge_runs()
+        local function typing(line) return lab.run{name = "run", input = {line}} end
+        local full, same, short = typing("0"), typing("0"), typing("5")
+        assert(not full.cut and not same.cut and short.cut == "shortened")
+        lab.skip("blocked", {message = "Not reached.", run = short})
+        lab.skip("blocked", {message = "Not reached.", run = full})
+        lab.fail("before", {message = "Wrong question.", run = short, turn = 1})
+        lab.fail("short", {message = "No result.", run = short, turn = 2})
+        lab.skip("unplaced", "Not reached.")
+        for _ = 1, 30 do short = typing("5") end
+        assert(short.cut == "withheld" and short.text == "")
+        lab.fail("withheld", {message = "No question.", run = short, turn = 1})
+    end"#;
+    let ids = ["blocked", "before", "short", "unplaced", "withheld", "unjudged"];
+    let rubric = [&[("ends", "finishes")][..], &ids.map(|id| (id, "script"))].concat();
+    let report = grade(&assignment(&rubric, "", script, silent), slow);
+    let decided = [Status::Fail, Status::Skipped, Status::Fail];
+    assert_eq!(statuses(&report), [&decided[..], &[Status::Review; 4]].concat());
 }

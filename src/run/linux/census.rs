@@ -83,17 +83,24 @@ fn numbered(folder: &str) -> impl Iterator<Item = u32> + use<> {
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }
 
-/// The leader alone, which is quick to read.
-pub fn leader(leader: Pid) -> Vec<Member> {
-    Member::read("/proc", leader.as_raw_pid() as u32).into_iter().collect()
+/// These processes alone, which are quick to read.
+pub fn only(pids: impl IntoIterator<Item = Pid>) -> Vec<Member> {
+    pids.into_iter().filter_map(|pid| Member::read("/proc", pid.as_raw_pid() as u32)).collect()
 }
 
-/// Every process of the leader's session, orphans too.
-pub fn session(leader: Pid) -> Vec<Member> {
+pub fn is_in_session(pid: i32, leader: Pid) -> bool {
     // SAFETY: takes and returns a number. It is far cheaper than reading each `stat`.
-    let in_session = |pid: &u32| unsafe { libc::getsid(*pid as i32) } == leader.as_raw_pid();
-    let members = numbered("/proc").filter(in_session).filter_map(|pid| Member::read("/proc", pid));
-    members.filter(|member| member.session == leader.as_raw_pid()).collect()
+    unsafe { libc::getsid(pid) == leader.as_raw_pid() }
+}
+
+/// Every process of the leader's session, orphans too. The leader is read first, so that a child that
+/// it reaps meanwhile is not counted twice.
+pub fn session(leader: Pid) -> Vec<Member> {
+    let others = numbered("/proc").filter_map(|pid| Pid::from_raw(pid as i32));
+    let others = others.filter(|pid| *pid != leader && is_in_session(pid.as_raw_pid(), leader));
+    let mut members = only([leader].into_iter().chain(others));
+    members.retain(|member| member.session == leader.as_raw_pid());
+    members
 }
 
 /// Waits, for a second at most, until the killed session can do nothing more.

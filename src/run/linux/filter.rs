@@ -109,21 +109,24 @@ fn always<'a>(calls: impl IntoIterator<Item = &'a c_long>) -> Rules {
     calls.into_iter().map(|call| (*call, Vec::new())).collect()
 }
 
-fn refused() -> Result<Rules> {
-    use SeccompCmpOp::{Eq, MaskedEq, Ne};
-    const F_SETOWN_EX: u32 = 15;
-    let mut rules = always(NEVER.iter().chain(OLD.0));
-    let another_process = any(&[&[(0, Ne, 0), (0, Ne, OWN_PID)]])?;
-    for call in [
+/// The calls that are aimed at a process by its id, when that is none of `allowed`.
+fn aimed_beyond(allowed: &[u32]) -> Result<Rules> {
+    let is_beyond: Vec<_> = allowed.iter().map(|pid| (0, SeccompCmpOp::Ne, *pid)).collect();
+    let calls = [
         libc::SYS_kill,
         libc::SYS_tgkill,
         libc::SYS_rt_sigqueueinfo,
         libc::SYS_rt_tgsigqueueinfo,
         libc::SYS_prlimit64,
         libc::SYS_sched_setaffinity,
-    ] {
-        rules.insert(call, another_process.clone());
-    }
+    ];
+    calls.into_iter().map(|call| Ok((call, any(&[&is_beyond])?))).collect()
+}
+
+fn refused() -> Result<Rules> {
+    use SeccompCmpOp::{Eq, MaskedEq};
+    const F_SETOWN_EX: u32 = 15;
+    let mut rules = always(NEVER.iter().chain(OLD.0));
     // A datagram pair could still send to any socket by name.
     let datagrams =
         [libc::SOCK_DGRAM, libc::SOCK_RAW].map(|kind| [(1, MaskedEq(0xf), kind as u32)]);
@@ -157,13 +160,19 @@ fn build(notify: bool, role: Role) -> Result<Vec<sock_filter>> {
         compile(always(&[libc::SYS_clone3]), error(libc::ENOSYS))?,
         compile(always(&[libc::SYS_fallocate]), error(libc::EOPNOTSUPP))?,
     ];
-    let mut forks = always(OLD.1);
     if notify {
+        let mut forks = always(OLD.1);
         let standard_input = any(&[&[(0, SeccompCmpOp::Eq, 0)]])?;
         forks.insert(libc::SYS_clone, Vec::new());
         forks.extend([libc::SYS_read, libc::SYS_readv].map(|call| (call, standard_input.clone())));
+        // A fork server's child has an id that no filter can know beforehand.
+        forks.extend(aimed_beyond(&[0])?);
         parts.push(compile(forks, libc::SECCOMP_RET_USER_NOTIF)?);
-    } else if role == Role::Student {
+    } else {
+        parts.push(compile(aimed_beyond(&[0, OWN_PID])?, error(libc::EPERM))?);
+    }
+    if !notify && role == Role::Student {
+        let mut forks = always(OLD.1);
         // Forks that cannot be counted as they happen could outrun the limit.
         let no_thread = (0, SeccompCmpOp::MaskedEq(libc::CLONE_THREAD as u64), 0);
         forks.insert(libc::SYS_clone, any(&[&[no_thread]])?);

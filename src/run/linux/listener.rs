@@ -1,20 +1,56 @@
-//! Seccomp notifications: a process is held at a read of standard input, or at a fork.
+//! Seccomp notifications: a process is held at a read of standard input, at a fork, or at a call
+//! that is aimed at a process.
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 
+use rustix::process::Pid;
+
+const CONTINUE: u32 = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+
 pub struct Listener(OwnedFd);
 
-/// A system call that waits for `resume`.
+/// A system call that waits for `resume` or `refuse`.
 #[derive(Clone, Copy)]
 pub struct Call {
     id: u64,
-    pub thread: u32,
-    pub is_read: bool,
+    pub thread: Pid,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Read,
+    Fork,
+    Thread,
+    /// A signal or the like, with its first two arguments.
+    Aimed {
+        at: i32,
+        with: i32,
+    },
+}
+
+impl Kind {
+    fn of(call: &libc::seccomp_data) -> Self {
+        let [first, second, ..] = call.args.map(|argument| argument as i32);
+        match call.nr.into() {
+            libc::SYS_read | libc::SYS_readv => Self::Read,
+            libc::SYS_clone if first & libc::CLONE_THREAD != 0 => Self::Thread,
+            libc::SYS_clone => Self::Fork,
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_fork | libc::SYS_vfork => Self::Fork,
+            _ => Self::Aimed { at: first, with: second },
+        }
+    }
 }
 
 impl Listener {
     pub fn new(descriptor: OwnedFd) -> Self {
+        const SET_FLAGS: u32 = 0x4008_2104;
+        const SYNC_WAKE_UP: libc::c_ulong = 1;
+        // From Linux 6.6, each side hands its processor to the other, which is much quicker.
+        // SAFETY: this request takes a number.
+        unsafe { libc::ioctl(descriptor.as_raw_fd(), SET_FLAGS as _, SYNC_WAKE_UP) };
         Self(descriptor)
     }
 
@@ -25,31 +61,39 @@ impl Listener {
         // SAFETY: this request fills in one such structure.
         let status =
             unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notice) };
-        let is_read = [libc::SYS_read, libc::SYS_readv].contains(&notice.data.nr.into());
-        Ok(still_there(status)?.then_some(Call { id: notice.id, thread: notice.pid, is_read }))
+        let thread = Pid::from_raw(notice.pid as i32).filter(|_| status == 0);
+        check(status)?;
+        Ok(thread.map(|thread| Call { id: notice.id, thread, kind: Kind::of(&notice.data) }))
     }
 
     pub fn resume(&self, call: Call) -> io::Result<()> {
-        let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
-        let mut answer = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags };
+        self.answer(call.id, 0, CONTINUE)
+    }
+
+    pub fn refuse(&self, call: Call) -> io::Result<()> {
+        self.answer(call.id, -libc::EPERM, 0)
+    }
+
+    fn answer(&self, id: u64, error: i32, flags: u32) -> io::Result<()> {
+        let mut answer = libc::seccomp_notif_resp { id, val: 0, error, flags };
         // SAFETY: this request reads one such structure.
         let status =
             unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut answer) };
-        still_there(status).map(drop)
+        check(status)
     }
 
     /// The kernel checks the flag before it looks for the call, so no real call is needed.
     pub fn can_resume(&self) -> bool {
-        self.resume(Call { id: 0, thread: 0, is_read: false }).is_ok()
+        self.answer(0, 0, CONTINUE).is_ok()
     }
 }
 
-fn still_there(status: libc::c_int) -> io::Result<bool> {
+/// A caller that has gone meanwhile is no error.
+fn check(status: libc::c_int) -> io::Result<()> {
     let error = io::Error::last_os_error();
-    match error.raw_os_error() {
-        _ if status == 0 => Ok(true),
-        Some(libc::ENOENT | libc::EINTR) => Ok(false),
-        _ => Err(error),
+    match status == 0 || matches!(error.raw_os_error(), Some(libc::ENOENT | libc::EINTR)) {
+        true => Ok(()),
+        false => Err(error),
     }
 }
 

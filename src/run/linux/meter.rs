@@ -6,27 +6,19 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::census::Member;
-use crate::limits::MB;
-use crate::run::runaways::{DeadEnd, Silences};
 use crate::run::{Budget, Limit};
 
 /// Even an empty file takes room.
 const LEAST_FILE_SIZE: u64 = 16 * 1024;
-/// Tells a loop that takes memory from one that only computes.
-const LEAST_GROWTH: u64 = 4 * MB;
 
 pub struct Meter {
     pub budget: Budget,
-    pub dead_end: Option<DeadEnd>,
     folder: PathBuf,
     started: Instant,
     cpu_at_start: Duration,
     cpu_when_active: Duration,
     was_active: bool,
     idle: Duration,
-    idle_when_active: Duration,
-    resident_when_active: u64,
-    silences: Silences,
     printed: u64,
     /// What it had printed when half of its processor time was gone.
     printed_by_half: Option<u64>,
@@ -39,16 +31,12 @@ impl Meter {
         let cpu = members.iter().map(|member| member.cpu).sum();
         Self {
             budget,
-            dead_end: None,
             folder,
             started: Instant::now(),
             cpu_at_start: cpu,
             cpu_when_active: cpu,
             was_active: true,
             idle: Duration::ZERO,
-            idle_when_active: Duration::ZERO,
-            resident_when_active: 0,
-            silences: Silences::default(),
             printed: 0,
             printed_by_half: None,
             resident_by_quarter: None,
@@ -68,14 +56,6 @@ impl Meter {
     pub fn count_input(&mut self, waited: Duration) {
         self.started += waited;
         self.was_active = true;
-    }
-
-    pub fn silences(&self) -> Silences {
-        let Silences { survived, last } = self.silences;
-        match self.was_active {
-            true => Silences { survived: survived.max(last), last: Duration::ZERO },
-            false => self.silences,
-        }
     }
 
     pub fn is_flooded(&self) -> bool {
@@ -99,10 +79,8 @@ impl Meter {
         if !quiet.is_zero() && !members.iter().any(Member::is_busy) {
             self.idle += quiet;
         }
-        self.silences = self.silences();
         if std::mem::take(&mut self.was_active) {
-            (self.cpu_when_active, self.idle_when_active) = (cpu, self.idle);
-            self.resident_when_active = resident;
+            self.cpu_when_active = cpu;
         }
         let used = cpu.saturating_sub(self.cpu_at_start);
         if used > budget.cpu / 2 {
@@ -111,16 +89,6 @@ impl Meter {
         if used > budget.cpu / 4 {
             self.resident_by_quarter.get_or_insert(resident);
         }
-        let silent = cpu.saturating_sub(self.cpu_when_active);
-        let still = self.idle - self.idle_when_active;
-        self.silences.last = silent.max(still);
-        let has_grown = resident > self.resident_when_active + LEAST_GROWTH;
-        let dead_end =
-            self.dead_end.filter(|&DeadEnd { limit, patience, needs_proof }| match limit {
-                Limit::Wall => still > patience,
-                Limit::Memory if needs_proof => silent > patience && has_grown,
-                _ => silent > patience,
-            });
         let limit = if members.iter().map(|member| member.threads).sum::<u32>() > budget.tasks {
             Limit::Processes
         } else if resident > 2 * budget.memory {
@@ -128,10 +96,8 @@ impl Meter {
             Limit::Memory
         } else if self.is_folder_full() {
             Limit::Files
-        } else if let Some(dead_end) = dead_end {
-            dead_end.limit
-        } else if used > budget.cpu || silent > budget.silent_cpu {
-            self.what_took_the_time(members, resident, silent)
+        } else if used > budget.cpu {
+            self.what_took_the_time(members, resident, cpu.saturating_sub(self.cpu_when_active))
         } else if self.idle > budget.idle {
             Limit::Wall
         } else {
@@ -151,8 +117,8 @@ impl Meter {
         let claimed = members.iter().filter_map(Member::claimed).max().unwrap_or(0);
         let printed_lately = self.printed - self.printed_by_half.unwrap_or(self.printed);
         let memory = self.budget.memory;
-        let earlier = self.resident_by_quarter.unwrap_or(self.resident_when_active);
-        let grows = resident > earlier + memory / 32;
+        let grows =
+            self.resident_by_quarter.is_some_and(|earlier| resident > earlier + memory / 32);
         if claimed > memory / 20 * 19 {
             Limit::Memory
         } else if printed_lately > 4096 && silent < self.budget.cpu / 4 {

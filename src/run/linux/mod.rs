@@ -8,11 +8,16 @@ mod listener;
 mod meter;
 mod process;
 mod running;
+mod server;
 mod spawn;
 mod terminal;
 mod walls;
 
+use std::os::fd::BorrowedFd;
+use std::time::Duration;
+
 use anyhow::Result;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 pub use process::Process;
 pub use running::on_interrupt;
@@ -33,6 +38,13 @@ pub fn probe() -> Result<Confinement> {
         seccomp: notification || filter::is_accepted(false),
         notification,
     })
+}
+
+fn is_readable(source: BorrowedFd<'_>, patience: Duration) -> bool {
+    let mut watched = [PollFd::new(&source, PollFlags::IN)];
+    let patience = Timespec::try_from(patience).unwrap_or_default();
+    rustix::io::retry_on_intr(|| poll(&mut watched, Some(&patience))).is_ok()
+        && watched[0].revents().contains(PollFlags::IN)
 }
 
 /// Each student's transcripts are freed and the next one's made at once. Handing that memory back

@@ -12,18 +12,16 @@ use rustix::net::SendFlags;
 use rustix::process::PidfdFlags;
 
 use super::census::{self, Member};
-use super::listener::{Call, Listener};
+use super::listener::{Call, Kind, Listener};
 use super::meter::Meter;
 use super::running::Group;
+use super::server::{Server, Step};
 use super::spawn::{Spawned, spawn};
 use super::terminal::{Terminal, drain};
-use crate::run::runaways::{DeadEnd, Silences};
-use crate::run::{Budget, Event, Exit, Job, Limit, Room};
+use crate::run::{Budget, Event, Exit, Job, Life, Limit, Room};
 
 /// How often the budget is checked.
 const TICK: Duration = Duration::from_millis(20);
-/// The same, where the program has run away before.
-const QUICK_TICK: Duration = Duration::from_millis(2);
 /// How soon to look again where the kernel gives no word of reads.
 const GLANCE: Duration = Duration::from_micros(300);
 /// More than a terminal or a socket holds, so a writer that is blocked is drained to the end.
@@ -46,7 +44,9 @@ pub struct Process {
     reading_since: Instant,
     /// Never fewer than there are.
     tasks: u32,
-    has_cloned: bool,
+    /// Whether there may be processes beyond the leader and a fork server's child.
+    has_forked: bool,
+    server: Option<Server>,
     /// Wake-ups by output since the last typed line.
     trickles: u32,
     meter: Meter,
@@ -58,11 +58,13 @@ impl Process {
     pub fn start(room: &Room, job: &Job) -> Result<Self> {
         let terminal = Terminal::open().context("cannot open a pseudo-terminal")?;
         let Spawned { group, control, listener } = spawn_patiently(room, job, &terminal)?;
+        let server = (job.life == Life::ForkServer).then(|| Server::new(group.leader()));
         Ok(Self {
             output: Vec::new(),
             notes: Vec::new(),
             exit_signal: rustix::process::pidfd_open(group.leader(), PidfdFlags::empty()).ok(),
-            has_cloned: listener.is_none(),
+            has_forked: listener.is_none(),
+            server,
             group,
             terminal,
             control,
@@ -78,27 +80,40 @@ impl Process {
         })
     }
 
-    /// Starts a resident process's next request with a fresh budget.
+    /// Starts the next request with a fresh budget.
     pub fn renew(&mut self, budget: Budget) -> Result<()> {
         self.meter = self.meter.renewed(budget, &self.members());
         self.output.clear();
         self.notes.clear();
         self.trickles = 0;
+        self.next_tick = Instant::now() + TICK;
         self.terminal.forget_input()
     }
 
-    /// Says whether the program is now at a place where it has run away before.
-    pub fn stands_at(&mut self, dead_end: Option<DeadEnd>) {
-        self.meter.dead_end = dead_end;
-        self.next_tick = self.next_tick.min(Instant::now() + self.tick());
+    /// Has a fork server make its next child, which reads `request`. Says whether it is still there.
+    pub fn fork(&mut self, request: &[u8], budget: Budget) -> Result<bool> {
+        if self.group.exit()?.is_some() || self.terminal.reset().is_err() {
+            return Ok(false);
+        }
+        self.hear_notes()?;
+        self.renew(budget)?;
+        (self.tasks, self.held_read, self.quiet) = (1, None, Duration::ZERO);
+        self.tell(request)?;
+        let (Some(server), Some(listener)) = (&mut self.server, &self.listener) else {
+            return Ok(false);
+        };
+        server.release(listener)?;
+        Ok(true)
     }
 
-    pub fn silences(&self) -> Silences {
-        self.meter.silences()
-    }
-
-    fn tick(&self) -> Duration {
-        if self.meter.dead_end.is_some() { QUICK_TICK } else { TICK }
+    /// Ends a fork server's child. Says whether nothing is left of the run, so that `fork` can follow.
+    pub fn end_run(&mut self) -> Result<bool> {
+        match (&mut self.server, &self.listener) {
+            (Some(server), Some(listener)) if !self.has_forked && self.control_is_open => {
+                Ok(server.end_run(listener)?)
+            }
+            _ => Ok(false),
+        }
     }
 
     /// Answers `Event::Reading`.
@@ -123,18 +138,19 @@ impl Process {
     pub fn next_event(&mut self) -> Result<Event> {
         loop {
             let (has_call, may_have_ended) = self.wait()?;
-            let exit = if may_have_ended { self.group.exit()? } else { None };
+            let mut exit = if may_have_ended { self.group.exit()? } else { None };
             let mut reading = false;
             if has_call && exit.is_none() {
                 match self.take_call()? {
                     Some(Event::Reading { .. }) => reading = true,
+                    Some(Event::Ended(child)) => exit = Some(child),
                     Some(event) => return self.listen().and(Ok(event)),
                     None => {}
                 }
             }
             let ticks = Instant::now() >= self.next_tick;
             if !has_call && !self.quiet.is_zero() && (ticks || self.listener.is_none()) {
-                reading = self.is_blocked_on_terminal()?;
+                reading = self.is_blocked_on_terminal();
             }
             // Only now, so that all that came before the read or the end is in.
             let heard = self.listen()?;
@@ -150,7 +166,7 @@ impl Process {
                 return Ok(Event::Reading { keys: self.terminal.reads_keys()? });
             }
             if ticks {
-                self.next_tick = Instant::now() + self.tick();
+                self.next_tick = Instant::now() + TICK;
                 let quiet = std::mem::take(&mut self.quiet);
                 if let Some(limit) = self.meter.check(&self.members(), quiet)? {
                     return Ok(Event::Limit(limit));
@@ -167,7 +183,7 @@ impl Process {
         // Waking for each line of a long table costs more than printing it: let lines gather.
         let gathers = self.trickles > 64;
         let watches_all = self.listener.is_some() && self.exit_signal.is_some();
-        let patience = if watches_all && !gathers { self.tick() } else { GLANCE };
+        let patience = if watches_all && !gathers { TICK } else { GLANCE };
         let sources = [
             self.listener.as_ref().map(AsFd::as_fd),
             self.exit_signal.as_ref().map(AsFd::as_fd),
@@ -211,39 +227,69 @@ impl Process {
     fn take_call(&mut self) -> Result<Option<Event>> {
         let Some(listener) = &self.listener else { return Ok(None) };
         let Some(call) = listener.receive()? else { return Ok(None) };
-        if !call.is_read {
-            self.has_cloned = true;
-            self.tasks += 1;
-            if self.tasks > self.meter.budget.tasks {
-                self.tasks = 1 + self.members().iter().map(|member| member.threads).sum::<u32>();
+        match self.server.as_mut().map_or(Ok(Step::Other), |server| server.take(call, listener))? {
+            Step::Other => {}
+            Step::Taken => return Ok(None),
+            Step::Ended(exit) => return Ok(Some(Event::Ended(exit))),
+        }
+        match call.kind {
+            Kind::Fork | Kind::Thread => {
+                self.has_forked |= call.kind == Kind::Fork;
+                self.tasks += 1;
+                if self.tasks > self.meter.budget.tasks {
+                    self.tasks =
+                        1 + self.members().iter().map(|member| member.threads).sum::<u32>();
+                }
+                if self.tasks > self.meter.budget.tasks {
+                    return Ok(Some(Event::Limit(Limit::Processes)));
+                }
             }
-            if self.tasks > self.meter.budget.tasks {
-                return Ok(Some(Event::Limit(Limit::Processes)));
+            Kind::Read => {
+                let thread = call.thread.as_raw_pid() as u32;
+                if !self.terminal.has_unread_input() && self.terminal.is_behind(thread, 0) {
+                    self.held_read = Some(call);
+                    return Ok(Some(Event::Reading { keys: false }));
+                }
             }
-        } else if self.terminal.is_behind(call.thread, 0) && !self.terminal.has_unread_input()? {
-            self.held_read = Some(call);
-            return Ok(Some(Event::Reading { keys: false }));
+            Kind::Aimed { at, .. } if self.is_the_program(at) => {}
+            Kind::Aimed { .. } => return Ok(listener.refuse(call).map(|()| None)?),
         }
         listener.resume(call)?;
         Ok(None)
     }
 
+    fn is_the_program(&self, pid: i32) -> bool {
+        let leader = self.group.leader();
+        let program = self.server.as_ref().map_or(Some(leader), Server::child);
+        program.is_some_and(|own| own.as_raw_pid() == pid) && census::is_in_session(pid, leader)
+    }
+
     /// Sees the reads that give no notification. Input is checked first: a thread that has been
     /// sent a line still looks blocked until it wakes.
-    fn is_blocked_on_terminal(&self) -> Result<bool> {
+    fn is_blocked_on_terminal(&self) -> bool {
         let is_ours = |(thread, descriptor)| {
             (self.listener.is_none() || descriptor != 0)
                 && self.terminal.is_behind(thread, descriptor)
         };
-        Ok(!self.terminal.has_unread_input()?
-            && self.members().iter().flat_map(Member::blocked_reads).any(is_ours))
+        !self.terminal.has_unread_input()
+            && self.members().iter().flat_map(Member::blocked_reads).any(is_ours)
+    }
+
+    fn has_unknown_members(&self) -> bool {
+        self.has_forked || self.server.as_ref().is_some_and(Server::has_unknown_child)
     }
 
     fn members(&self) -> Vec<Member> {
-        match self.has_cloned {
-            true => census::session(self.group.leader()),
-            false => census::leader(self.group.leader()),
+        let (leader, server) = (self.group.leader(), self.server.as_ref());
+        let mut members = match self.has_unknown_members() {
+            true => census::session(leader),
+            false => census::only([leader].into_iter().chain(server.and_then(Server::child))),
+        };
+        // A fork server's one thread is not the program's.
+        if let Some(server) = members.first_mut().filter(|_| server.is_some()) {
+            server.threads = server.threads.saturating_sub(1);
         }
+        members
     }
 
     fn ended(&self, exit: Exit) -> Result<Event> {
@@ -258,7 +304,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if self.has_cloned {
+        if self.has_unknown_members() || self.server.as_ref().and_then(Server::child).is_some() {
             self.group.kill();
             census::await_empty(self.group.leader());
         }

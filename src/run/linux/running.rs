@@ -1,6 +1,7 @@
 //! The process groups that labcheck has started, so that none outlives its run or an interrupt.
 
-use std::io;
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::AsRawFd;
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
 use anyhow::{Context, Result};
@@ -18,14 +19,31 @@ fn groups() -> MutexGuard<'static, Vec<Pid>> {
 }
 
 /// A process and all that it starts; seccomp keeps them in the group. Dropping it ends them.
-pub struct Group(Pid);
+pub struct Group(Pid, Option<(PipeReader, PipeWriter)>);
 
 impl Group {
     pub fn start(start: impl FnOnce() -> io::Result<Pid>) -> Result<Self> {
         let _changing = CHANGING.read();
         let leader = start().context("cannot start a process")?;
         groups().push(leader);
-        Ok(Self(leader))
+        Ok(Self(leader, None))
+    }
+
+    /// Has the kernel kill the group when labcheck dies, even by signal 9: each end of a pipe that
+    /// only labcheck holds is to send it `SIGKILL` when the other end closes.
+    pub fn tie_to_labcheck(&mut self) -> io::Result<()> {
+        const F_SETSIG: libc::c_int = 10;
+        let (reader, writer) = io::pipe()?;
+        for end in [reader.as_raw_fd(), writer.as_raw_fd()] {
+            // SAFETY: these take numbers, and change only a descriptor that is owned here.
+            unsafe {
+                libc::fcntl(end, libc::F_SETOWN, -self.0.as_raw_pid());
+                libc::fcntl(end, F_SETSIG, libc::SIGKILL);
+                libc::fcntl(end, libc::F_SETFL, libc::O_ASYNC);
+            }
+        }
+        self.1 = Some((reader, writer));
+        Ok(())
     }
 
     pub fn leader(&self) -> Pid {

@@ -25,7 +25,7 @@ use super::listener::Listener;
 use super::running::Group;
 use super::terminal::Terminal;
 use crate::limits::MB;
-use crate::run::{Job, Role, Room};
+use crate::run::{Job, Life, Role, Room};
 
 // The steering code knows these numbers too.
 const CONTROL: RawFd = 3;
@@ -78,7 +78,7 @@ pub fn spawn(room: &Room, job: &Job, terminal: &Terminal) -> Result<Spawned> {
     let env: Vec<_> = fixed.map(|p| CString::new(*p)).chain(added).collect::<Result<_, _>>()?;
     let pointers = |all: &[CString]| all.iter().map(|s| s.as_ptr()).chain([ptr::null()]).collect();
 
-    let confinement = room.walls.confinement;
+    let confinement = room.confinement();
     let filter = confinement.seccomp.then(|| Filter::new(confinement.notification, job.role));
     let mut orders = Orders {
         program,
@@ -87,20 +87,21 @@ pub fn spawn(room: &Room, job: &Job, terminal: &Terminal) -> Result<Spawned> {
         folder: CString::new(room.work().as_os_str().as_bytes())?,
         terminal: terminal.theirs.as_raw_fd(),
         control: theirs.as_raw_fd(),
-        control_as: if job.resident { 2 } else { CONTROL },
+        control_as: if job.life == Life::Resident { 2 } else { CONTROL },
         express: terminal.express.1.as_raw_fd(),
         limits: limits(job),
         ruleset: room.walls.ruleset.as_ref().map(AsRawFd::as_raw_fd),
         filter: filter.transpose()?,
         has_listener: confinement.notification,
         // A resident compiler passes between threads. It ends when its terminal hangs up.
-        dies_with_thread: !(job.resident && job.role == Role::Compiler),
+        dies_with_thread: !(job.life == Life::Resident && job.role == Role::Compiler),
         failure: None,
     };
-    let group = Group::start(|| clone(&mut orders))?;
+    let mut group = Group::start(|| clone(&mut orders))?;
     if let Some((step, error)) = orders.failure {
         return Err(error).context(format!("cannot {step}"));
     }
+    group.tie_to_labcheck()?;
     let listener = orders.has_listener.then(|| receive_listener(&control)).transpose()?;
     control.set_nonblocking(true)?;
     Ok(Spawned { group, control, listener })
@@ -114,8 +115,8 @@ fn limits(job: &Job) -> Vec<(Resource, u64)> {
         (Resource::Nofile, 256),
         (Resource::Core, 0),
     ];
-    if !job.resident {
-        // Only matters if labcheck itself is stopped or killed; the meter comes first.
+    if job.life != Life::Resident {
+        // Only matters if labcheck itself is stopped; the meter comes first.
         limits.push((Resource::Cpu, job.budget.cpu.as_secs() + 10));
     }
     limits

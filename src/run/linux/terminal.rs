@@ -2,22 +2,27 @@
 
 use std::io::{PipeReader, PipeWriter};
 use std::os::fd::{AsFd, OwnedFd};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::pty::{self, OpenptFlags};
-use rustix::termios::{self, InputModes, LocalModes, OptionalActions, OutputModes, QueueSelector};
+use rustix::termios::{
+    self, InputModes, LocalModes, OptionalActions, OutputModes, QueueSelector, Termios,
+};
 
 /// The kernel drops what a line holds beyond this.
 const LONGEST_LINE: usize = 4095;
+const SIZE: termios::Winsize =
+    termios::Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
 
 pub struct Terminal {
     pub ours: OwnedFd,
     /// Kept open to see whether typed input is still unread.
     pub theirs: OwnedFd,
     device: u64,
+    modes: Termios,
     /// A pipe, to which the steering code moves the output of a program that prints a great deal.
     /// Each write to a terminal wakes a kernel thread, which is most of the cost of a long table.
     pub express: (PipeReader, PipeWriter),
@@ -38,13 +43,24 @@ impl Terminal {
         modes.input_modes -= InputModes::IXON;
         modes.output_modes -= OutputModes::OPOST;
         termios::tcsetattr(&theirs, OptionalActions::Now, &modes)?;
-        let size = termios::Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
-        termios::tcsetwinsize(&theirs, size)?;
+        termios::tcsetwinsize(&theirs, SIZE)?;
 
         let express = std::io::pipe()?;
         rustix::io::ioctl_fionbio(&express.0, true)?;
         let device = rustix::fs::fstat(&theirs)?.st_rdev;
-        Ok(Self { device, ours, theirs, express, is_express: false })
+        Ok(Self { device, modes, ours, theirs, express, is_express: false })
+    }
+
+    /// Undoes what a program that has ended did to it, and drops what it left unread either way.
+    pub fn reset(&mut self) -> Result<()> {
+        rustix::fs::fcntl_setfl(&self.theirs, OFlags::empty())?;
+        termios::tcflow(&self.theirs, termios::Action::OOn)?;
+        termios::tcsetattr(&self.theirs, OptionalActions::Now, &self.modes)?;
+        termios::tcsetwinsize(&self.theirs, SIZE)?;
+        self.is_express = false;
+        drain(&self.ours, &mut Vec::new(), usize::MAX)?;
+        drain(&self.express.0, &mut Vec::new(), usize::MAX)?;
+        self.forget_input()
     }
 
     /// Adds what has been printed to `output`, and returns how much that was.
@@ -71,10 +87,8 @@ impl Terminal {
     }
 
     /// Unlike `FIONREAD`, `poll` waits for input that is still on its way through the kernel.
-    pub fn has_unread_input(&self) -> Result<bool> {
-        let mut watched = [PollFd::new(&self.theirs, PollFlags::IN)];
-        rustix::io::retry_on_intr(|| poll(&mut watched, Some(&Timespec::default())))?;
-        Ok(watched[0].revents().contains(PollFlags::IN))
+    pub fn has_unread_input(&self) -> bool {
+        super::is_readable(self.theirs.as_fd(), Duration::ZERO)
     }
 
     pub fn reads_keys(&self) -> Result<bool> {

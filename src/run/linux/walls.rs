@@ -37,7 +37,6 @@ const SYSTEM: &[&str] = &[
 const LEAST_FREE_SPACE: u64 = 64 * MB;
 
 pub struct Walls {
-    pub(super) confinement: Confinement,
     pub(super) ruleset: Option<OwnedFd>,
 }
 
@@ -55,7 +54,7 @@ impl Walls {
             0 => None,
             _ => Some(ruleset(readable, writable).context("cannot set up Landlock")?),
         };
-        Ok(Self { confinement, ruleset })
+        Ok(Self { ruleset })
     }
 }
 

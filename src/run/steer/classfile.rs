@@ -22,7 +22,6 @@ pub enum Constant {
 }
 
 pub const METHOD_TAG: u8 = 10;
-pub const NOP: u8 = 0x00;
 pub const INVOKE_STATIC: u8 = 0xb8;
 
 pub struct Method {
@@ -31,8 +30,6 @@ pub struct Method {
     pub descriptor: u16,
     /// Where its instructions are in `body`.
     pub code: Range<usize>,
-    /// Where the `Code` attribute around them is, after its length.
-    pub attribute: Range<usize>,
 }
 
 pub struct ClassFile {
@@ -43,19 +40,19 @@ pub struct ClassFile {
     pub methods: Vec<Method>,
 }
 
-pub struct Reader<'a>(pub &'a [u8]);
+struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
-    pub fn take(&mut self, count: usize) -> Option<&'a [u8]> {
+    fn take(&mut self, count: usize) -> Option<&'a [u8]> {
         self.0.split_off(..count)
     }
 
-    pub fn u16(&mut self) -> Option<u16> {
+    fn u16(&mut self) -> Option<u16> {
         Some(u16::from_be_bytes(self.take(2)?.try_into().ok()?))
     }
 
     /// As many bytes as the next four say.
-    pub fn sized(&mut self) -> Option<&'a [u8]> {
+    fn sized(&mut self) -> Option<&'a [u8]> {
         let length = u32::from_be_bytes(self.take(4)?.try_into().ok()?);
         self.take(length as usize)
     }
@@ -106,17 +103,15 @@ impl ClassFile {
         let count = reader.u16()?;
         let member = |_| {
             let (access, name, descriptor) = (reader.u16()?, reader.u16()?, reader.u16()?);
-            let (mut code, mut attribute) = (0..0, 0..0);
+            let mut code = 0..0;
             for _ in 0..reader.u16()? {
                 let (kind, content) = (reader.u16()?, reader.sized()?);
                 if self.text(kind) == Some("Code") {
-                    let end = self.body.len() - reader.0.len();
-                    attribute = end - content.len()..end;
-                    let start = attribute.start + 8;
+                    let start = self.body.len() - reader.0.len() - content.len() + 8;
                     code = start..start + Reader(content.get(4..)?).sized()?.len();
                 }
             }
-            Some(Method { access, name, descriptor, code, attribute })
+            Some(Method { access, name, descriptor, code })
         };
         (0..count).map(member).collect()
     }
@@ -146,6 +141,16 @@ impl ClassFile {
         let index = u16::try_from(self.pool.len()).ok().filter(|index| *index < u16::MAX)?;
         self.pool.push(constant);
         Some(index)
+    }
+
+    pub fn add_class(&mut self, name: &str) -> Option<u16> {
+        let name = self.add(Constant::Utf8(name.into()))?;
+        self.add(Constant::Class(name))
+    }
+
+    /// The index of the class that this one extends.
+    pub fn parent(&self) -> Option<u16> {
+        Reader(self.body.get(4..)?).u16()
     }
 
     pub fn add_name_and_type(&mut self, name: &str, descriptor: &str) -> Option<u16> {

@@ -1,9 +1,9 @@
 //! Points a compiled Java class at labcheck's generators, clocks and exit. No instruction moves, so
 //! line numbers and stack maps stay right.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::classfile::{ClassFile, Constant, INVOKE_STATIC, METHOD_TAG, NOP, instruction_length};
+use super::classfile::{ClassFile, Constant, INVOKE_STATIC, METHOD_TAG, instruction_length};
 
 const HOOKS: &str = "labcheck/Hooks";
 
@@ -12,6 +12,32 @@ const GENERATORS: &[(&str, &str)] = &[
     ("java/util/concurrent/ThreadLocalRandom", "labcheck/Random$ThreadLocal"),
     ("java/util/SplittableRandom", "labcheck/Random$Splittable"),
     ("java/security/SecureRandom", "labcheck/Random$Secure"),
+];
+
+/// Classes whose constructors read the clock, and the subclass that `new` makes in place of each.
+const DATES: &[(&str, &str)] = &[
+    ("java/util/Date", "labcheck/Dates$Date"),
+    ("java/util/GregorianCalendar", "labcheck/Dates$Gregorian"),
+];
+
+/// Each has a `now` with a zone and without, whose hook has the class's name.
+const TIMES: &[&str] = &[
+    "Instant",
+    "LocalDate",
+    "LocalDateTime",
+    "LocalTime",
+    "MonthDay",
+    "OffsetDateTime",
+    "OffsetTime",
+    "Year",
+    "YearMonth",
+    "ZonedDateTime",
+];
+
+/// The hooks must compile on Java 11, which lacks these types.
+const NEWER_TYPES: &[(&str, &str)] = &[
+    ("Ljava/util/random/RandomGenerator;", "Llabcheck/Random;"),
+    ("Ljava/util/random/RandomGeneratorFactory;", "Ljava/lang/Object;"),
 ];
 
 /// Class, method, the start of its descriptor, and the hook that takes its place.
@@ -28,26 +54,23 @@ const STATIC_CALLS: &[Redirection] = &[
     ("java/lang/System", "currentTimeMillis", "()", "currentTimeMillis"),
     ("java/lang/System", "exit", "(", "exit"),
     ("java/lang/Thread", "sleep", "(", "sleep"),
-    ("java/time/Instant", "now", "()", "instant"),
-    ("java/time/ZonedDateTime", "now", "()", "zonedDateTime"),
-    ("java/time/LocalDateTime", "now", "()", "localDateTime"),
-    ("java/time/LocalDate", "now", "()", "localDate"),
-    ("java/time/LocalTime", "now", "()", "localTime"),
-    ("java/time/Year", "now", "()", "year"),
-    ("java/util/Calendar", "getInstance", "()", "calendar"),
+    ("java/time/Clock", "system", "(", "clock"),
+    ("java/time/Clock", "systemDefaultZone", "()", "clock"),
+    ("java/time/Clock", "systemUTC", "()", "clock"),
+    ("java/util/Calendar", "getInstance", "(", "calendar"),
+    ("java/util/GregorianCalendar", "getInstance", "(", "calendar"),
 ];
 
 const VIRTUAL_CALLS: &[Redirection] = &[
     ("java/util/concurrent/TimeUnit", "sleep", "(", "sleep"),
+    ("java/util/random/RandomGeneratorFactory", "create", "(", "create"),
     ("java/lang/Runtime", "exit", "(", "exit"),
     ("java/lang/Runtime", "exec", "(Ljava/lang/String;)", "exec"),
     ("java/lang/Runtime", "exec", "([Ljava/lang/String;)", "exec"),
     ("java/lang/ProcessBuilder", "start", "()", "start"),
 ];
 
-const DUP: u8 = 0x59;
 const INVOKE_VIRTUAL: u8 = 0xb6;
-const INVOKE_SPECIAL: u8 = 0xb7;
 const NEW: u8 = 0xbb;
 const HANDLE_STATIC: u8 = 6;
 
@@ -55,7 +78,9 @@ const HANDLE_STATIC: u8 = 6;
 pub fn redirect(mut class: ClassFile) -> Option<Vec<u8>> {
     let original = class.pool.len();
     let mut made_static = BTreeSet::new();
-    let mut new_date = None;
+    // By the index of a class, that of its subclass. A student's own subclass keeps its parent.
+    let mut subclasses = BTreeMap::new();
+    let parent = class.parent()?;
     for index in 1..original {
         let Some((owner, name, descriptor)) = class.member(index) else { continue };
         let [owner, name, descriptor] = [owner, name, descriptor].map(String::from);
@@ -65,17 +90,22 @@ pub fn redirect(mut class: ClassFile) -> Option<Vec<u8>> {
             };
             calls.iter().find(matches).map(|call| call.3)
         };
+        let date = DATES.iter().find(|date| date.0 == owner && name == "<init>");
         if let Some(hook) = hook(STATIC_CALLS) {
-            let descriptor =
-                descriptor.replace("java/util/random/RandomGenerator", GENERATORS[0].1);
             class.pool[index] = hook_reference(&mut class, hook, &descriptor)?;
+        } else if let Some(hook) = hook_for_now(&owner, &name, &descriptor) {
+            class.pool[index] = hook_reference(&mut class, &hook, &descriptor)?;
         } else if let Some(hook) = hook(VIRTUAL_CALLS) {
             let descriptor = descriptor.replacen('(', &format!("(L{owner};"), 1);
             class.pool[index] = hook_reference(&mut class, hook, &descriptor)?;
             made_static.insert(index as u16);
-        } else if (&*owner, &*name, &*descriptor) == ("java/util/Date", "<init>", "()V") {
-            let hook = hook_reference(&mut class, "date", "()Ljava/util/Date;")?;
-            new_date = Some((index as u16, class.add(hook)?));
+        } else if let Some((_, subclass)) = date
+            && let Constant::Member { tag, class: plain, name_and_type } = class.pool[index]
+            && plain != parent
+        {
+            let subclass = class.add_class(subclass)?;
+            let subclass = *subclasses.entry(plain).or_insert(subclass);
+            class.pool[index] = Constant::Member { tag, class: subclass, name_and_type };
         } else if owner.starts_with("java/")
             && renamed(&owner).is_none()
             && renamed(&descriptor).is_some()
@@ -101,17 +131,25 @@ pub fn redirect(mut class: ClassFile) -> Option<Vec<u8>> {
         }
     }
     for method in &class.methods {
-        patch(&mut class.body[method.code.clone()], &made_static, new_date)?;
+        patch(&mut class.body[method.code.clone()], &made_static, &subclasses)?;
     }
     class.to_bytes()
 }
 
-pub fn hook_reference(class: &mut ClassFile, name: &str, descriptor: &str) -> Option<Constant> {
-    let owner = class.add(Constant::Utf8(HOOKS.into()))?;
+/// A `now` that is given a clock needs none: that clock is pinned.
+fn hook_for_now(owner: &str, name: &str, descriptor: &str) -> Option<String> {
+    let time = owner.strip_prefix("java/time/").filter(|time| TIMES.contains(time))?;
+    let reads_the_clock = name == "now" && !descriptor.starts_with("(Ljava/time/Clock;");
+    reads_the_clock.then(|| time[..1].to_lowercase() + &time[1..])
+}
+
+fn hook_reference(class: &mut ClassFile, name: &str, descriptor: &str) -> Option<Constant> {
+    let descriptor =
+        NEWER_TYPES.iter().fold(descriptor.to_owned(), |text, (from, to)| text.replace(from, to));
     Some(Constant::Member {
         tag: METHOD_TAG,
-        class: class.add(Constant::Class(owner))?,
-        name_and_type: class.add_name_and_type(name, descriptor)?,
+        class: class.add_class(HOOKS)?,
+        name_and_type: class.add_name_and_type(name, &descriptor)?,
     })
 }
 
@@ -125,22 +163,22 @@ fn renamed(text: &str) -> Option<String> {
     (replaced != text).then_some(replaced)
 }
 
-fn patch(code: &mut [u8], made_static: &BTreeSet<u16>, new_date: Option<(u16, u16)>) -> Option<()> {
+fn patch(
+    code: &mut [u8],
+    made_static: &BTreeSet<u16>,
+    subclasses: &BTreeMap<u16, u16>,
+) -> Option<()> {
     let mut at = 0;
     while at < code.len() {
-        match (&code[at..], new_date) {
-            (&[INVOKE_VIRTUAL, high, low, ..], _)
-                if made_static.contains(&u16::from_be_bytes([high, low])) =>
-            {
-                code[at] = INVOKE_STATIC;
+        if let [instruction, high, low, ..] = code[at..] {
+            let operand = u16::from_be_bytes([high, low]);
+            match (instruction, subclasses.get(&operand)) {
+                (INVOKE_VIRTUAL, _) if made_static.contains(&operand) => code[at] = INVOKE_STATIC,
+                (NEW, Some(subclass)) => {
+                    code[at + 1..at + 3].copy_from_slice(&subclass.to_be_bytes())
+                }
+                _ => {}
             }
-            (&[NEW, _, _, DUP, INVOKE_SPECIAL, high, low, ..], Some((constructor, hook)))
-                if u16::from_be_bytes([high, low]) == constructor =>
-            {
-                let [high, low] = hook.to_be_bytes();
-                code[at..at + 7].copy_from_slice(&[INVOKE_STATIC, high, low, NOP, NOP, NOP, NOP]);
-            }
-            _ => {}
         }
         at += instruction_length(code, at)?;
     }

@@ -1,33 +1,35 @@
-/* Preloaded into a native program: scripts its draws, and pins its clock, id and entropy. */
-#define _GNU_SOURCE
+/* Preloaded into a native program: scripts its draws, and pins its clock, id and entropy. It
+   is the program's fork server too. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { CONTROL = 3, EXPRESS = 4, MOST_NOTES = 2000, WRITES_BEFORE_EXPRESS = 4000, MANY_THREADS = 8 };
-#define FINEST 2147483648u
+enum { MOST_HELD = 64, LONGEST_REQUEST = 128 * 1024, HANDSHAKE = 0x7fffffff };
 #define SECOND 1000000000ull
 
-static const char *draws = "", *next_draw = "";
+static const char *draws = "", *next_draw = "", *held_sites = "";
 static uint64_t range = FINEST, start, entropy, elapsed, pace;
-static unsigned readings, draws_noted, seeds_noted;
+static unsigned readings, draws_noted, seeds_noted, draws_held;
 static pid_t pinned_pid;
 static struct random_data generator;
 static char generator_state[128];
 static char *stack_top;
+/* Where the program's own instructions lie. */
+static uintptr_t code_start, code_end;
 
 static void note(const char *text) {
     int saved = errno;
@@ -55,18 +57,45 @@ static const char *setting(const char *name) {
     return value ? value : "";
 }
 
+static void steer(const char *line) {
+    char *rest;
+    if (*line == '!') {
+        int nowhere = openat(AT_FDCWD, "/dev/null", O_WRONLY);
+        dup2(nowhere, 2);
+        close(nowhere);
+        line++;
+    }
+    start = strtoull(line, &rest, 10);
+    entropy = strtoull(rest, &rest, 10);
+    uint64_t salt = strtoull(rest, &rest, 10);
+    held_sites = rest + (*rest == ' ');
+    const char *gap = strchr(held_sites, ' ');
+    next_draw = draws = gap ? gap + 1 : "";
+    pinned_pid = 1000 + mix(&entropy) % 30000;
+    pace = mix(&entropy);
+    elapsed = mix(&entropy) % (SECOND / 2);
+    entropy ^= salt;
+    if (salt) pinned_pid = 1000 + mix(&entropy) % 30000;
+}
+
+/* The first object is the program. */
+static int find_code(struct dl_phdr_info *program, size_t size, void *nothing) {
+    for (const ElfW(Phdr) *part = program->dlpi_phdr; part < program->dlpi_phdr + program->dlpi_phnum; part++) {
+        if (part->p_type != PT_LOAD || !(part->p_flags & PF_X)) continue;
+        code_start = program->dlpi_addr + part->p_vaddr;
+        code_end = code_start + part->p_memsz;
+    }
+    return 1;
+}
+
 /* Another library's constructor may call in before ours has run. */
 __attribute__((constructor)) static void prepare(void) {
     static char spare_stack[65536];
     if (pinned_pid) return;
     stack_top = __builtin_frame_address(0);
-    next_draw = draws = setting("LABCHECK_DRAWS");
-    start = strtoull(setting("LABCHECK_CLOCK"), 0, 10);
-    entropy = strtoull(setting("LABCHECK_ENTROPY"), 0, 10);
+    steer(setting("LABCHECK_STEERING"));
     if (*setting("LABCHECK_SMALL_RAND")) range = 32768;
-    pinned_pid = 1000 + mix(&entropy) % 30000;
-    pace = mix(&entropy);
-    elapsed = mix(&entropy) % (SECOND / 2);
+    dl_iterate_phdr(find_code, 0);
     initstate_r(1, generator_state, sizeof generator_state, &generator);
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, 0);
     struct sigaction action = {.sa_sigaction = explain_fault,
@@ -74,33 +103,128 @@ __attribute__((constructor)) static void prepare(void) {
     sigaction(SIGSEGV, &action, 0);
 }
 
+/* The fork server; linux/server.rs has the protocol. It takes nothing from the heap, so that every
+   child finds memory as a new process would. */
+
+typedef int main_function(int, char **, char **);
+static main_function *their_main;
+static char *their_args[LONGEST_REQUEST + 2];
+static int their_count;
+
+static int main_with_their_args(int count, char **args, char **environment) {
+    return their_main(their_count, their_args, environment);
+}
+
+static void read_request(char *name) {
+    static char variable[LONGEST_REQUEST + 32];
+    char *line = stpcpy(variable, "LABCHECK_STEERING=");
+    uint32_t length;
+    if (recv(CONTROL, &length, sizeof length, MSG_WAITALL) != sizeof length) kill(0, SIGKILL);
+    length = be32toh(length);
+    if (recv(CONTROL, line, length, MSG_WAITALL) != length) kill(0, SIGKILL);
+    their_args[their_count++] = name;
+    for (char *arg = strchr(line, 0) + 1; arg < line + length; arg = strchr(arg, 0) + 1) their_args[their_count++] = arg;
+    /* For the programs that this one starts. */
+    putenv(variable);
+    steer(line);
+}
+
+/* Returns in each child. */
+static void serve(void) {
+    pid_t (*real_fork)(void) = dlsym(RTLD_NEXT, "fork");
+    char unread[512];
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    for (pid_t child; (child = real_fork());) {
+        int status;
+        if (child < 0 || waitpid(child, &status, 0) < 0) kill(0, SIGKILL);
+        while (recv(CONTROL, unread, sizeof unread, MSG_DONTWAIT) > 0) {}
+        syscall(SYS_kill, HANDSHAKE, status);
+    }
+    syscall(SYS_kill, HANDSHAKE, 0);
+    sigprocmask(SIG_SETMASK, &before, 0);
+}
+
+/* The libraries are loaded by now, and the program's own constructors have not run. */
+int __libc_start_main(main_function *main, int count, char **args, void *a, void *b, void *c, void *d) {
+    __typeof__(__libc_start_main) *real = dlsym(RTLD_NEXT, "__libc_start_main");
+    prepare();
+    stack_top = __builtin_frame_address(0);
+    if (!strcmp(setting("LABCHECK_STEERING"), "serve")) {
+        serve();
+        read_request(args[0]);
+        their_main = main;
+        main = main_with_their_args;
+        errno = 0;
+    }
+    return real(main, count, args, a, b, c, d);
+}
+
 /* Draws */
 
-struct draw { uint64_t k, n; };
+/* A hash of the innermost return addresses in the program. Without optimisation each frame points to
+   the one before it; a pointer is followed only up the main stack, which is all there to be read. */
+static uint32_t site_of(void **frame, int depth) {
+    uint64_t hash = 0;
+    while (depth-- && (uintptr_t)frame[1] - code_start < code_end - code_start) {
+        hash += (uintptr_t)frame[1] - code_start;
+        hash = mix(&hash);
+        void **outer = *frame;
+        if ((uintptr_t)stack_top - (uintptr_t)frame > 8 << 20 || outer <= frame || outer > (void **)stack_top - 2) break;
+        frame = outer;
+    }
+    return hash;
+}
 
-static struct draw draw(int is_seeded) {
-    struct draw point = {0, FINEST};
+static int is_held(uint32_t site) {
+    for (char *at = (char *)held_sites; *at > ' '; at += *at == ',')
+        if (strtoul(at, &at, 10) == site) return 1;
+    return 0;
+}
+
+/* `frame` is that of the function which the program called. engines.cpp calls these two as well. */
+struct draw labcheck_begin_draw(void *frame, int depth, uint64_t bound) {
     prepare();
-    if (*draws) {
+    struct draw point = {.n = 1, .bound = bound, .is_logged = draws_noted < MOST_NOTES};
+    if (point.is_logged || *held_sites > ' ') point.site = site_of(frame, depth);
+    if (is_held(point.site)) {
+        point.is_logged = 0;
+        point.is_scripted = draws_held < MOST_HELD;
+        draws_held += point.is_scripted;
+    } else if (*draws) {
         char *end;
         point.k = strtoull(next_draw, &end, 10);
         point.n = strtoull(end + 1, &end, 10);
+        point.is_scripted = 1;
         next_draw = *end ? end + 1 : draws;
-    } else if (is_seeded) {
-        int32_t value;
-        random_r(&generator, &value);
-        point.k = value;
-    } else {
-        point.k = mix(&entropy) >> 33;
-    }
-    if (draws_noted < MOST_NOTES) {
-        char text[48];
-        draws_noted++;
-        snprintf(text, sizeof text, "draw %lu/%lu\n", (unsigned long)point.k, (unsigned long)point.n);
-        note(text);
     }
     return point;
 }
+
+void labcheck_log_draw(struct draw point) {
+    char text[80];
+    if (!point.is_logged) return;
+    draws_noted++;
+    snprintf(text, sizeof text, "draw %lu/%lu %u %lu\n", point.k, point.n, point.site, point.bound);
+    note(text);
+}
+
+enum source { SEEDED, ENTROPY };
+
+static struct draw draw_in(void *frame, enum source source, uint64_t bound) {
+    struct draw point = labcheck_begin_draw(frame, SITE_DEPTH, bound);
+    if (!point.is_scripted) {
+        int32_t value;
+        if (source == SEEDED) random_r(&generator, &value);
+        else value = mix(&entropy) >> 33;
+        point.k = value;
+        point.n = FINEST;
+    }
+    labcheck_log_draw(point);
+    return point;
+}
+#define DRAW(source, bound) draw_in(__builtin_frame_address(0), source, bound)
 
 /* K modulo N, and in the K-th N-th of the range: taking a remainder and scaling both give K. */
 static uint64_t whole(struct draw point, uint64_t values) {
@@ -115,12 +239,16 @@ static uint64_t whole(struct draw point, uint64_t values) {
     return value < values ? value : value - point.n;
 }
 
-int rand(void) { struct draw point = draw(1); return whole(point, range); }
-long random(void) { return whole(draw(1), FINEST); }
-long lrand48(void) { return random(); }
-double drand48(void) { struct draw point = draw(1); return (double)point.k / point.n; }
-uint32_t arc4random(void) { return whole(draw(0), 2ull * FINEST) | (*draws ? 0 : mix(&entropy) & 1); }
-uint32_t arc4random_uniform(uint32_t bound) { struct draw point = draw(0); return point.k * bound / point.n; }
+int rand(void) { struct draw point = DRAW(SEEDED, 0); return whole(point, range); }
+long random(void) { return whole(DRAW(SEEDED, 0), FINEST); }
+long lrand48(void) { return whole(DRAW(SEEDED, 0), FINEST); }
+double drand48(void) { return fraction(DRAW(SEEDED, 0)); }
+uint32_t arc4random_uniform(uint32_t bound) { struct draw point = DRAW(ENTROPY, bound); return point.k * bound / point.n; }
+
+uint32_t arc4random(void) {
+    struct draw point = DRAW(ENTROPY, 0);
+    return whole(point, 2ull * FINEST) | (point.is_scripted ? 0 : mix(&entropy) & 1);
+}
 
 void srandom(unsigned seed) {
     prepare();
@@ -276,6 +404,13 @@ size_t fwrite(const void *bytes, size_t size, size_t count, FILE *file) {
         dup2(EXPRESS, 2);
     }
     return real(bytes, size, count, file);
+}
+
+/* A C++ locale such as "en_US.UTF-8" may not be installed here. */
+void *__newlocale(int parts, const char *name, void *base) {
+    void *(*real)(int, const char *, void *) = dlsym(RTLD_NEXT, "__newlocale");
+    void *found = real(parts, name, base);
+    return found ? found : real(parts, "C", base);
 }
 
 /* Console commands */

@@ -33,9 +33,10 @@ impl Sample {
         let entries = walkdir::WalkDir::new(&self.path).sort_by_file_name().into_iter().flatten();
         let unique = |(index, entry): (usize, walkdir::DirEntry)| {
             let name = entry.file_name().to_string_lossy().into_owned();
-            let mark = match name.ends_with(".java") {
-                true => format!("\nclass Unused{number}x{index} {{}}\n"),
-                false => format!("\nint unused{number}x{index} = {number};\n"),
+            let mark = match name.rsplit('.').next() {
+                Some("java") => format!("\nclass Unused{number}x{index} {{}}\n"),
+                Some("py") => format!("\nunused{number}x{index} = {number}\n"),
+                _ => format!("\nint unused{number}x{index} = {number};\n"),
             };
             let mut bytes = fs::read(entry.path()).unwrap();
             match bytes.starts_with(b"\xff\xfe") {

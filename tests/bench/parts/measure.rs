@@ -1,5 +1,6 @@
 //! Wall time, and a process's own peak memory.
 
+use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -27,9 +28,14 @@ pub fn peak_mb(pid: u32) -> Option<f64> {
 }
 
 pub fn measure(command: &mut Command) -> Measured {
+    measure_with_input(command, "")
+}
+
+fn measure_with_input(command: &mut Command, input: &str) -> Measured {
     let started = Instant::now();
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let child = command.spawn().unwrap();
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let (pid, (ended, has_ended)) = (child.id(), mpsc::channel::<()>());
     let watcher = std::thread::spawn(move || {
         let mut peak = 0.0;
@@ -45,7 +51,11 @@ pub fn measure(command: &mut Command) -> Measured {
 }
 
 pub fn succeed(command: &mut Command) -> Measured {
-    let measured = measure(command);
+    succeed_with_input(command, "")
+}
+
+pub fn succeed_with_input(command: &mut Command, input: &str) -> Measured {
+    let measured = measure_with_input(command, input);
     assert!(measured.output.status.success(), "{command:?}: {:?}", measured.output);
     measured
 }

@@ -1,16 +1,20 @@
 mod baselines;
 mod class;
+mod labs;
+mod mark;
 mod measure;
 mod repeat;
 mod runaways;
 mod serve;
 mod speed;
 
-const PARTS: [(&str, fn()); 6] = [
+const PARTS: [(&str, fn()); 8] = [
     ("class", speed::classes),
+    ("labs", labs::run),
     ("edit", speed::one_edit),
     ("scale", speed::scale),
     ("runaways", runaways::run),
+    ("mark", mark::run),
     ("serve", serve::run),
     ("repeat", repeat::run),
 ];

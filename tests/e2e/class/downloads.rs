@@ -84,9 +84,9 @@ fn moodle() {
     assert_eq!(
         course.read("out/import.csv"),
         format!(
-            "{header}Participant 71,Ada Quill,100,100.00,{early},-,Neat. labcheck: 10 of 10.\n\
+            "{header}Participant 71,Ada Quill,100,100.00,{early},-,Neat. labcheck: 10 of 10. (end of labcheck)\n\
              Participant 72,Bram Vale,40,100.00,{early},-,\
-             labcheck: 4 of 10. greets (-6): It said bye Use &lt;stdio.h&gt; &amp; more\n"
+             labcheck: 4 of 10. greets (-6): It said bye Use &lt;stdio.h&gt; &amp; more (end of labcheck)\n"
         )
     );
     assert_eq!(course.feedback_names()[0], "Ada Quill_71_assignsubmission_file/feedback.html");
@@ -186,10 +186,12 @@ fn namesakes_wait_for_the_instructor() {
     course.write("out/marks.csv", "id,style\n41,1\n");
 
     course.write("roster.csv", "id,name\naq1,Ada Quill\naq2,Ada Quill\nbram,Bram Vale\n");
-    course.grade_with_roster(&[]);
+    let summary = course.grade_with_roster(&[]);
+    assert_says(&summary, &["Not matched to the roster (3)", "the closest is Bram Vale (bram)"]);
+    assert!(!summary.contains("Missing"));
     assert_eq!(
         course.standings(),
-        "aq1 unmatched, aq2 unmatched, bram missing, 40 unmatched, 41 unmatched, 42 unmatched"
+        "aq1 unmatched, aq2 unmatched, bram unmatched, 40 unmatched, 41 unmatched, 42 unmatched"
     );
     assert_eq!(course.read("out/import.csv"), "id,name,Greeting,comment\n");
     assert!(!course.read("out/feedback/40.html").contains("aq1"));
@@ -198,6 +200,25 @@ fn namesakes_wait_for_the_instructor() {
         &asked,
         &["40,Ada Quill,,Ada Quill (aq1) or Ada Quill (aq2)", "Vail,,Bram Vale (bram)"],
     );
+
+    course.write("out/matches.csv", "sender,student\n40,aq1\n41,aq1\n");
+    assert_refused(
+        course.grading(&[]),
+        "Ada Quill (40) and Ada Quill (41) would all count for `aq1`",
+    );
+    course.write("confirmed/matches.csv", "sender,student,same person\n40,aq1,\n41,aq1,yes\n");
+    course
+        .command(&[
+            "grade",
+            "./lab",
+            "download.zip",
+            "--out",
+            "confirmed",
+            "--roster",
+            "roster.csv",
+        ])
+        .assert()
+        .success();
 
     let answered = asked.replace("40,Ada Quill,", "40,Ada Quill,aq2").replace("Vail,", "Vail,bram");
     course.write("out/matches.csv", answered);

@@ -12,7 +12,9 @@ fn only_final_scores_are_exported() {
     );
     assert_says(
         course.read("out/marks.csv"),
-        &["id,name,builds,greets,style,extension,comment\nada,Ada Quill,,,,,\n"],
+        &[
+            "id,name,builds,greets,style,extension,comment,adjustment,final score,hold,private note\nada,Ada Quill,,,,,,,,,\n",
+        ],
     );
 
     let summary = course.grade(&["--manual", "omit"]);
@@ -111,4 +113,71 @@ fn a_changed_rubric_is_named_as_the_cause() {
     course.grade_with_roster(&["--skip", "style"]);
     course.write("lab/assignment.toml", MANIFEST.replace("points = 6", "points = 3"));
     assert_says(course.grade(&[]), &["8/8 → 5/5: greets 6/6 → 3/3 (the rubric changed)"]);
+}
+
+#[test]
+fn the_further_columns_move_hold_and_explain_a_score() {
+    let course = Course::usual();
+    course.write(
+        "out/deductions.csv",
+        "id,text,points,requirement\nd1,Poor names,0.5,style\nd2,No header,1,\n",
+    );
+    course.write(
+        "out/marks.csv",
+        "id,style,deductions,adjustment,final score,hold,private note,line comments\n\
+         ada,,d1 d2,+10%,,,Ask about Bram,2: One line for each step.\nbram,2,,,,see me,,\n\
+         mei,,,,70%,,,\ntove,,,,5,,,\n",
+    );
+    let summary = course.grade_with_roster(&[]);
+    assert_eq!(course.standings(), "ada 9.5, bram 4, mei 7, tove 5");
+    assert!(
+        course
+            .read("out/import.csv")
+            .ends_with("\n#001,#ada,23.75,#\n#003,#mei,17.5,#\n#004,#tove,12.5,#\n")
+    );
+    assert!(course.feedback_names().iter().all(|name| !name.contains("Bram")));
+    assert_says(summary, &["Held, so in no export (1)\n  Bram Vale"]);
+    let page = course.read("out/feedback/ada.html");
+    assert_says(
+        &page,
+        &[
+            "9.5 of 10",
+            "23.75 of 25",
+            "−0.5 on style: Poor names",
+            "−1: No header",
+            "+1: Adjusted",
+            "One line for each",
+        ],
+    );
+    assert!(!page.contains("Bram"));
+}
+
+#[test]
+fn a_comment_for_the_lms_lists_every_lost_point() {
+    let course = Course::new(&[("Bram Vale_72_assignsubmission_file/b.c", WRONG)]);
+    course.write(
+        "roster.csv",
+        "Identifier,Full name,Grade,Feedback comments\nParticipant 72,Bram Vale,,\n",
+    );
+    course.write("out/deductions.csv", "id,text,points,requirement\nd1,Poor names,0.5,style\n");
+    course.write("out/marks.csv", "id,style,deductions,adjustment\n72,1.5,d1,-1\n");
+    course.grade_with_roster(&[]);
+    assert_says(
+        course.read("out/import.csv"),
+        &["labcheck: 2 of 10. greets (-6): It said bye style (-1): Your instructor gave 1 of 2. \
+           Poor names. Adjusted by your instructor (-1). (end of labcheck)\n"],
+    );
+}
+
+#[test]
+fn the_summary_says_whose_page_no_upload_reaches() {
+    let course = Course::new(&Course::usual_entries()[..2]);
+    course.write("out/matches.csv", "sender,student\n40,ada mei\n");
+    course.write("out/replacements/tove.c", RIGHT);
+    let summary = course.grade_with_roster(&["--manual", "full"]);
+    assert_says(
+        &summary,
+        &["Send their page by hand (3)", "(mei): feedback/mei.html", "(tove): feedback/tove.html"],
+    );
+    assert_eq!(course.feedback_names().len(), 1);
 }

@@ -1,11 +1,17 @@
 //! `grade` and `merge`, on a small assignment and invented students.
 
+mod copies;
 mod deadlines;
 mod downloads;
+mod lms;
+mod marking;
 mod marks;
 mod pages;
+mod questions;
+mod release;
 mod safety;
 mod shards;
+mod sheets;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,7 +23,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
-use crate::support::{labcheck, write};
+use crate::support::{LABCHECK, labcheck, shared_cache, write};
 
 const MANIFEST: &str = r#"
 version = 1
@@ -121,6 +127,14 @@ impl Course {
     fn command(&self, args: &[&str]) -> Command {
         let mut command = labcheck();
         command.current_dir(self.0.path()).args(args);
+        command
+    }
+
+    /// For a labcheck that runs beside the test.
+    fn process(&self, args: &[&str]) -> std::process::Command {
+        let mut command = std::process::Command::new(LABCHECK);
+        command.args(args).current_dir(self.0.path()).env("TMPDIR", self.0.path());
+        command.env("LABCHECK_CACHE", shared_cache()).env("TZ", "UTC");
         command
     }
 

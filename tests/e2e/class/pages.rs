@@ -37,7 +37,17 @@ fn the_class_report_works_from_a_file() {
     let fits = "return document.documentElement.scrollWidth <= innerWidth";
     assert_eq!(browser.evaluate(fits), true);
 
-    browser.click("#students a[href$='41.html']");
+    // A fault leads to each student who has it, and a student to their source.
+    assert_says(texts("#faults .screen"), &["bye"]);
+    let shown =
+        || browser.evaluate("return document.querySelector('#viewer iframe').getAttribute('src')");
+    browser.click("#faults a[href$='41.html#finding-greets']");
+    browser.click("#viewer-next");
+    assert_eq!(shown(), "feedback/49.html#finding-greets");
+    browser.click("#viewer-source");
+    assert_eq!(shown(), "feedback/49.html#source");
+
+    browser.open_file(&course.path("out/feedback/41.html"));
     assert_eq!(browser.text("#score"), "4 of 10 points.");
     assert_eq!(browser.text(".source .string"), "<stdio.h>");
     let page = course.read("out/feedback/41.html");
@@ -70,4 +80,22 @@ fn the_example_class_is_graded_as_its_page_says() {
         let [name, status] = ["name", "status"].map(|field| student[field].as_str().unwrap());
         assert_says(&page, &[&format!("| {name} | {status} | {failed} |").replace("  ", " ")]);
     }
+}
+
+#[test]
+fn one_cause_is_told_once_and_every_link_leads_somewhere() {
+    let mut entries = Course::usual_entries();
+    entries[0].1 = "#include <graphics.h>\nint main(void) { return 0; }\n";
+    let course = Course::new(&entries);
+    course.grade_with_roster(&[]);
+    let index = course.read("out/index.html");
+    assert_eq!(index.matches("could not be built here").count(), 1);
+    for link in
+        index.split("<a ").filter_map(|tag| tag.split("href=\"feedback").nth(1)?.split('"').next())
+    {
+        let (page, anchor) = link.split_once("html").unwrap();
+        let page = course.read(&format!("out/feedback/{}html", page.trim_start_matches("&#x2f;")));
+        assert!(anchor.is_empty() || page.contains(&format!("id=\"{}\"", &anchor[1..])), "{link}");
+    }
+    assert_says(course.read("out/feedback/tove.html"), &["Not graded: late", "hello"]);
 }

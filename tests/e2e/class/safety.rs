@@ -1,11 +1,10 @@
 //! Nothing is lost, and nothing is done twice.
 
 use std::os::unix::fs::MetadataExt;
-use std::process::Stdio;
+use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use super::*;
-use crate::support::{LABCHECK, shared_cache};
 
 #[test]
 fn one_bad_submission_stops_nobody() {
@@ -47,28 +46,57 @@ fn nothing_runs_unconfined_unless_asked() {
     assert_says(course.read("out/results.json"), &["\"landlock\": 0"]);
 }
 
-#[test]
-fn a_killed_run_resumes() {
-    let course = Course::usual();
+/// A run on a new class of 16 that has judged some of them.
+fn begin_grading(course: &Course) -> Child {
     // No cache has these, so each takes a compiler's time.
     let source = |n| format!("{RIGHT}const char *own = {:?};\n", course.path(&format!("{n}")));
     course.download(&(10..26).map(|n| (format!("s{n}.c"), source(n))).collect::<Vec<_>>());
+    let mut grade = course.process(&["grade", "./lab", "download.zip", "--out", "out"]);
+    let mut run =
+        grade.args(["--jobs", "1", "--manual", "omit"]).stdout(Stdio::null()).spawn().unwrap();
+    while fs::read_dir(course.path("out/.labcheck/work")).map_or(0, Iterator::count) < 2 {
+        assert!(run.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    run
+}
+
+#[test]
+fn marks_saved_during_a_run_count() {
+    let course = Course::usual();
+    course.write("out/marks.csv", "id,style\ns10,2\n");
+    let mut run = begin_grading(&course);
+    course.write("out/marks.csv", "id,style\ns10,0.5\n");
+    assert!(run.wait().unwrap().success());
+    assert_eq!(course.student("s10")["score"], 8.5);
+}
+
+#[test]
+fn damaged_files_of_labchecks_own_are_made_again() {
+    let course = Course::usual();
+    course.grade_with_roster(&[]);
+    let whole = contents(&course.path("out"));
+    let mut zip = fs::read(course.path("out/feedback.zip")).unwrap();
+    zip[500..540].fill(0);
+    course.write("out/feedback.zip", zip);
+    course.write("out/.labcheck/roster", &ROSTER[..9]);
+    course.grade(&[]);
+    assert!(whole == contents(&course.path("out")));
+
+    // Half a roster is no stand-in for a whole one.
+    course.write("out/.labcheck/roster", &ROSTER[..ROSTER.find("#003").unwrap()]);
+    fs::remove_file(course.path("roster.csv")).unwrap();
+    assert_refused(course.grading(&[]), "roster.csv");
+}
+
+#[test]
+fn a_killed_run_resumes() {
+    let course = Course::usual();
     let marks = "id,style\ns10,1\ns25,2\n";
     course.write("out/marks.csv", marks);
     course.write("whole/marks.csv", marks);
 
-    let mut run = std::process::Command::new(LABCHECK)
-        .args(["grade", "./lab", "download.zip", "--out", "out", "--jobs", "1", "--manual", "omit"])
-        .current_dir(course.path(""))
-        .env("LABCHECK_CACHE", shared_cache())
-        .env("TMPDIR", course.path(""))
-        .stdout(Stdio::null())
-        .spawn()
-        .unwrap();
-    while !course.path("out/feedback/s11.html").exists() {
-        assert!(run.try_wait().unwrap().is_none());
-        std::thread::sleep(Duration::from_millis(2));
-    }
+    let mut run = begin_grading(&course);
     run.kill().unwrap();
     run.wait().unwrap();
     assert!(!course.path("out/results.json").exists());
@@ -102,7 +130,7 @@ fn a_regrade_writes_only_what_changed() {
     course.write("out/marks.csv", "id,style\nada,1\n");
     assert_eq!(
         rewritten().join(" "),
-        "feedback/ada.html feedback.zip grades.csv import.csv index.html results.json"
+        ".labcheck/marks-read.json feedback/ada.html feedback.zip grades.csv import.csv index.html results.json"
     );
     let mut zip = zip::ZipArchive::new(fs::File::open(out.join("feedback.zip")).unwrap()).unwrap();
     for (index, id) in ["ada", "bram"].iter().enumerate() {

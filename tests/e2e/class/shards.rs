@@ -1,7 +1,6 @@
 //! A class in parts.
 
 use super::*;
-use crate::support::{LABCHECK, shared_cache};
 
 const OPTIONS: [&str; 4] = ["--roster", "roster.csv", "--due", DUE];
 

@@ -19,27 +19,46 @@ public final class Hooks {
     public static void shuffle(List<?> list) { Collections.shuffle(list, Run.current.shared()); }
     public static Random generator() { return new Random(); }
     public static Random generator(String algorithm) { return new Random(); }
+    public static Random create(Object factory) { return new Random(); }
+    public static Random create(Object factory, byte[] seed) throws ReflectiveOperationException {
+        return new Random(0, factory.getClass().getMethod("create", byte[].class).invoke(factory, (Object) seed));
+    }
+    public static Random create(Object factory, long seed) throws ReflectiveOperationException {
+        return new Random(0, factory.getClass().getMethod("create", long.class).invoke(factory, seed));
+    }
     public static UUID uuid() { return new UUID(Run.current.entropy.nextLong(), Run.current.entropy.nextLong()); }
 
     public static long nanoTime() { return Run.current.now(); }
     public static long currentTimeMillis() { return nanoTime() / 1_000_000; }
-    public static Date date() { return new Date(currentTimeMillis()); }
     public static Instant instant() { return Instant.ofEpochSecond(0, nanoTime()); }
-    public static ZonedDateTime zonedDateTime() { return instant().atZone(ZoneOffset.UTC); }
-    public static LocalDateTime localDateTime() { return zonedDateTime().toLocalDateTime(); }
-    public static LocalDate localDate() { return zonedDateTime().toLocalDate(); }
-    public static LocalTime localTime() { return zonedDateTime().toLocalTime(); }
-    public static Year year() { return Year.from(localDate()); }
+    public static Clock clock() { return clock(ZoneOffset.UTC); }
+    public static Clock clock(ZoneId zone) { return new Pinned(zone); }
+    public static ZonedDateTime zonedDateTime() { return ZonedDateTime.now(clock()); }
+    public static ZonedDateTime zonedDateTime(ZoneId zone) { return ZonedDateTime.now(clock(zone)); }
+    public static OffsetDateTime offsetDateTime() { return OffsetDateTime.now(clock()); }
+    public static OffsetDateTime offsetDateTime(ZoneId zone) { return OffsetDateTime.now(clock(zone)); }
+    public static OffsetTime offsetTime() { return OffsetTime.now(clock()); }
+    public static OffsetTime offsetTime(ZoneId zone) { return OffsetTime.now(clock(zone)); }
+    public static LocalDateTime localDateTime() { return LocalDateTime.now(clock()); }
+    public static LocalDateTime localDateTime(ZoneId zone) { return LocalDateTime.now(clock(zone)); }
+    public static LocalDate localDate() { return LocalDate.now(clock()); }
+    public static LocalDate localDate(ZoneId zone) { return LocalDate.now(clock(zone)); }
+    public static LocalTime localTime() { return LocalTime.now(clock()); }
+    public static LocalTime localTime(ZoneId zone) { return LocalTime.now(clock(zone)); }
+    public static Year year() { return Year.now(clock()); }
+    public static Year year(ZoneId zone) { return Year.now(clock(zone)); }
+    public static YearMonth yearMonth() { return YearMonth.now(clock()); }
+    public static YearMonth yearMonth(ZoneId zone) { return YearMonth.now(clock(zone)); }
+    public static MonthDay monthDay() { return MonthDay.now(clock()); }
+    public static MonthDay monthDay(ZoneId zone) { return MonthDay.now(clock(zone)); }
+    public static Calendar calendar() { return atNow(Calendar.getInstance()); }
+    public static Calendar calendar(TimeZone zone) { return atNow(Calendar.getInstance(zone)); }
+    public static Calendar calendar(Locale locale) { return atNow(Calendar.getInstance(locale)); }
+    public static Calendar calendar(TimeZone zone, Locale locale) { return atNow(Calendar.getInstance(zone, locale)); }
 
-    public static Calendar calendar() {
-        Calendar calendar = Calendar.getInstance();
-        calendar.setTime(date());
+    static Calendar atNow(Calendar calendar) {
+        calendar.setTimeInMillis(currentTimeMillis());
         return calendar;
-    }
-
-    /** Called at the head of each method and loop, once the program has run away; see loops.rs. */
-    public static void lap() {
-        if (Launcher.isUnwanted()) throw new Run.Over();
     }
 
     public static void sleep(long milliseconds) { sleep(milliseconds, 0); }
@@ -48,12 +67,15 @@ public final class Hooks {
 
     public static void sleep(long milliseconds, int nanoseconds) {
         if (milliseconds < 0) throw new IllegalArgumentException("timeout value is negative");
-        lap();
+        if (Run.current.isOver) throw new Run.Over();
         while (milliseconds >= DAY && !Thread.currentThread().isInterrupted()) LockSupport.park();
         Run.current.pass(milliseconds * 1_000_000 + nanoseconds);
     }
 
-    public static void exit(int status) { throw Run.current.end(); }
+    public static void exit(int status) {
+        if (!Run.current.isOver) Launcher.note("exit " + status);
+        throw Run.current.end();
+    }
     public static void exit(Runtime runtime, int status) { exit(status); }
 
     public static Process start(ProcessBuilder builder) throws IOException {
@@ -70,6 +92,16 @@ public final class Hooks {
 
     private static boolean isQuiet(String program) {
         return Launcher.quietCommands.contains(program.toLowerCase(Locale.ROOT).replace(".exe", ""));
+    }
+
+    private static final class Pinned extends Clock {
+        private final ZoneId zone;
+
+        Pinned(ZoneId zone) { this.zone = zone; }
+
+        @Override public ZoneId getZone() { return zone; }
+        @Override public Clock withZone(ZoneId other) { return new Pinned(other); }
+        @Override public Instant instant() { return Hooks.instant(); }
     }
 
     private static final class Finished extends Process {

@@ -13,12 +13,9 @@ public final class Launcher {
     private static final FileOutputStream NOTES = new FileOutputStream(FileDescriptor.err);
     private static final DataInputStream REQUESTS = new DataInputStream(new FileInputStream(FileDescriptor.err));
     private static final Map<String, byte[]> CLASSES = new HashMap<>();
-    /** Sent in place of a request's length to end a run that is busy, or idle. jvm.rs knows them too. */
-    private static final int END_BUSY = -1, END_IDLE = -2;
-    private static final int MOST_ABANDONED = 8;
-
-    private static volatile ThreadGroup group = new Threads();
-    private static int abandoned;
+    /** Sent in place of a request's length to end a run. jvm.rs knows it too. */
+    private static final int END_RUN = -1;
+    private static final ThreadGroup GROUP = new Threads();
 
     static List<String> quietCommands;
 
@@ -31,11 +28,11 @@ public final class Launcher {
             note("done");
             int length;
             // The run may have ended by itself just before it was told to.
-            do length = REQUESTS.readInt(); while (length == END_BUSY || length == END_IDLE);
+            do length = REQUESTS.readInt(); while (length == END_RUN);
             byte[] request = new byte[length];
             REQUESTS.readFully(request);
             String[] fields = new String(request, StandardCharsets.UTF_8).split("\0", -1);
-            Run run = Run.current = new Run(fields[0], Long.parseLong(fields[1]), Long.parseLong(fields[2]));
+            Run run = Run.current = new Run(fields[0]);
 
             // What a program can change outside its own classes.
             Locale.setDefault(Locale.US);
@@ -44,7 +41,7 @@ public final class Launcher {
             Thread.setDefaultUncaughtExceptionHandler(null);
             Streams.install(run);
 
-            Thread main = new Main(group, settings[0], Arrays.copyOfRange(fields, 3, fields.length - 1));
+            Thread main = new Main(settings[0], Arrays.copyOfRange(fields, 1, fields.length - 1));
             main.start();
             // A thread that lives on would leak into the next run, so the JVM goes with it.
             if (!awaitEnd(run, main)) Runtime.getRuntime().halt(0);
@@ -64,36 +61,13 @@ public final class Launcher {
         for (Thread thread = main; thread != null; thread = keepsAlive()) {
             for (int grace = 20; thread.isAlive(); thread.join(5)) {
                 if (run.isOver && grace-- == 0) return false;
-                if (REQUESTS.available() == 0) continue;
-                run.isOver = true;
-                if (REQUESTS.readInt() == END_IDLE) return abandon();
+                if (REQUESTS.available() > 0 && REQUESTS.readInt() == END_RUN) run.isOver = true;
             }
         }
-        return group.activeCount() == 0;
+        return GROUP.activeCount() == 0;
     }
 
-    /**
-     * Threads that all wait, with no time limit, will never wake. One that waits outside the student's
-     * code, as a timer's does, may wake, but `Hooks.lap` keeps it out.
-     */
-    private static boolean abandon() {
-        boolean mayWake = false, isInside = false;
-        for (Thread thread : threads()) {
-            Thread.State state = thread.getState();
-            if (state != Thread.State.WAITING && state != Thread.State.TIMED_WAITING) return false;
-            mayWake |= state == Thread.State.TIMED_WAITING;
-            isInside |= studentsPlace(thread.getStackTrace()) != null;
-            abandoned++;
-        }
-        group = new Threads();
-        return abandoned <= MOST_ABANDONED && !(mayWake && isInside);
-    }
-
-    /** Whether this thread's run is over. */
-    static boolean isUnwanted() {
-        ThreadGroup own = Thread.currentThread().getThreadGroup();
-        return Run.current.isOver || own != group && own instanceof Threads;
-    }
+    static boolean isStudents(Class<?> type) { return type.getClassLoader() instanceof Loader; }
 
     private static StackTraceElement studentsPlace(StackTraceElement[] stack) {
         for (StackTraceElement frame : stack) {
@@ -110,8 +84,8 @@ public final class Launcher {
     }
 
     private static Thread[] threads() {
-        Thread[] threads = new Thread[group.activeCount() + 8];
-        return Arrays.copyOf(threads, group.enumerate(threads));
+        Thread[] threads = new Thread[GROUP.activeCount() + 8];
+        return Arrays.copyOf(threads, GROUP.enumerate(threads));
     }
 
     private static final class Threads extends ThreadGroup {
@@ -126,7 +100,7 @@ public final class Launcher {
                     && error.getCause() != null) {
                 error = error.getCause();
             }
-            if (isUnwanted()) return;
+            if (Run.current.isOver) return;
             // Where the stack runs out depends on what has been compiled by then.
             StackTraceElement frame = error instanceof StackOverflowError ? null : studentsPlace(error.getStackTrace());
             String place = frame == null ? "" : "line " + frame.getLineNumber() + " of " + frame.getFileName();
@@ -139,8 +113,8 @@ public final class Launcher {
         private final String mainClass;
         private final String[] args;
 
-        Main(ThreadGroup group, String mainClass, String[] args) {
-            super(group, null, "main", 8 << 20);
+        Main(String mainClass, String[] args) {
+            super(GROUP, null, "main", 8 << 20);
             this.mainClass = mainClass;
             this.args = args;
             setContextClassLoader(new Loader());

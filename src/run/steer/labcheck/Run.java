@@ -2,9 +2,8 @@ package labcheck;
 
 /** The draws, the clock and the entropy of one run. */
 final class Run {
-    static final long FINEST = 1L << 31;
     static final long SECOND = 1_000_000_000L;
-    private static final int MOST_NOTES = 2000;
+    private static final int MOST_NOTES = 2000, MOST_HELD = 64;
 
     static volatile Run current;
 
@@ -14,35 +13,59 @@ final class Run {
     }
 
     final java.util.Random entropy;
+    final boolean mutesErrors;
     volatile boolean isOver;
-    private final long[] script;
+    private final long[] script, heldSites;
     private final java.util.Random pace;
-    private int nextDraw, drawsNoted, seedsNoted, readings;
+    private int nextDraw, drawsNoted, drawsHeld, seedsNoted, readings;
     private long nanoseconds;
     private Random shared;
 
-    Run(String draws, long clock, long seed) {
-        String[] numbers = draws.isEmpty() ? new String[0] : draws.replace('/', ',').split(",");
-        script = new long[numbers.length];
-        for (int at = 0; at < script.length; at++) script[at] = Long.parseLong(numbers[at]);
+    Run(String steering) {
+        String[] fields = steering.replace("!", "").split(" ", -1);
+        mutesErrors = steering.startsWith("!");
+        long seed = Long.parseLong(fields[1]), salt = Long.parseLong(fields[2]);
+        heldSites = numbers(fields[3]);
+        script = numbers(fields[4].replace('/', ','));
         entropy = new java.util.Random(seed);
         pace = new java.util.Random(entropy.nextLong());
-        nanoseconds = clock * SECOND + pace.nextInt(500_000_000);
+        if (salt != 0) entropy.setSeed(seed ^ salt);
+        nanoseconds = Long.parseLong(fields[0]) * SECOND + pace.nextInt(500_000_000);
     }
 
-    /** The next scripted K and N, or null when the program keeps its own randomness. */
-    synchronized long[] scripted() {
-        if (script.length == 0) return null;
-        long[] point = {script[nextDraw], script[nextDraw + 1]};
-        nextDraw = (nextDraw + 2) % script.length;
-        noteDraw(point[0], point[1]);
-        return point;
+    private static long[] numbers(String list) {
+        String[] items = list.isEmpty() ? new String[0] : list.split(",");
+        long[] numbers = new long[items.length];
+        for (int at = 0; at < items.length; at++) numbers[at] = Long.parseLong(items[at]);
+        return numbers;
     }
 
-    synchronized void noteDraw(long k, long n) {
-        if (isOver || drawsNoted == MOST_NOTES) return;
+    /** Begins a call for one of `bound` outcomes, or 0 if it does not say. A scripted one is logged here. */
+    synchronized Draw draw(long bound) {
+        Draw draw = new Draw();
+        boolean isLogged = drawsNoted < MOST_NOTES;
+        long site = isLogged || heldSites.length > 0 ? Draw.site() & 0xffffffffL : 0;
+        for (long held : heldSites) {
+            if (held != site) continue;
+            if (drawsHeld < MOST_HELD) {
+                drawsHeld++;
+                draw.n = 1;
+            }
+            return draw;
+        }
+        if (isLogged) draw.call = site + " " + bound;
+        if (script.length > 0) {
+            draw.k = script[nextDraw];
+            draw.n = script[nextDraw + 1];
+            nextDraw = (nextDraw + 2) % script.length;
+            draw.log(draw.k, draw.n);
+        }
+        return draw;
+    }
+
+    synchronized void noteDraw(String fields) {
         drawsNoted++;
-        Launcher.note("draw " + k + "/" + n);
+        if (!isOver) Launcher.note("draw " + fields);
     }
 
     synchronized void noteSeed() {

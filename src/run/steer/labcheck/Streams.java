@@ -13,7 +13,7 @@ final class Streams {
     static void install(Run run) {
         System.setIn(new BufferedInputStream(new Keyboard(run)));
         System.setOut(screen(run));
-        System.setErr(screen(run));
+        System.setErr(run.mutesErrors ? new PrintStream(OutputStream.nullOutputStream()) : screen(run));
     }
 
     private static PrintStream screen(Run run) {
@@ -50,7 +50,8 @@ final class Streams {
         @Override public void write(int value) throws IOException { write(new byte[] {(byte) value}, 0, 1); }
 
         @Override public void write(byte[] bytes, int from, int count) throws IOException {
-            if (!run.isOver) SCREEN.write(bytes, from, count);
+            if (run.isOver) throw new Run.Over();
+            SCREEN.write(bytes, from, count);
         }
     }
 }

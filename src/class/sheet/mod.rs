@@ -1,0 +1,6 @@
+//! What people type into spreadsheets: tables, names and dates.
+
+pub mod dates;
+pub mod names;
+pub mod table;
+mod workbook;

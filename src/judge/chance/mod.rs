@@ -1,0 +1,5 @@
+//! Judges randomness.
+
+pub mod reach;
+pub mod sequential;
+pub mod trust;
