@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use crate::build::{Outcome, Workshop};
+use crate::build::{Outcome, Toolchains};
 use crate::language::{Language, Source};
 use crate::limits::Limits;
 use crate::run::{Ending, Plan, Reply};
@@ -29,19 +29,19 @@ pub struct Finding {
     pub result: Result<String, String>,
 }
 
-pub fn examine(workshop: &Workshop) -> Vec<Finding> {
+pub fn examine(toolchains: &Toolchains) -> Vec<Finding> {
     let finding = |subject: &str, result| Finding { subject: subject.to_owned(), result };
     let mut findings: Vec<_> = TRIALS
         .iter()
         .map(|(language, text)| {
             finding(
                 &language.to_string(),
-                try_out(workshop, *language, text).map_err(|error| format!("{error:#}")),
+                try_out(toolchains, *language, text).map_err(|error| format!("{error:#}")),
             )
         })
         .collect();
 
-    let confinement = workshop.confinement();
+    let confinement = toolchains.confinement();
     findings.push(finding(
         "Sandbox",
         match confinement.is_complete() {
@@ -57,7 +57,7 @@ pub fn examine(workshop: &Workshop) -> Vec<Finding> {
         false => "seen through /proc, which is slower; a program cannot start other processes",
     };
     findings.push(finding("Reads", Ok(reads.to_owned())));
-    findings.extend(workshop.cache().map(|cache| {
+    findings.extend(toolchains.cache().map(|cache| {
         let folder = cache.folder().display();
         finding("Cache", match cache.is_writable() {
             true => Ok(folder.to_string()),
@@ -67,11 +67,11 @@ pub fn examine(workshop: &Workshop) -> Vec<Finding> {
     findings
 }
 
-fn try_out(workshop: &Workshop, language: Language, text: &str) -> Result<String> {
+fn try_out(toolchains: &Toolchains, language: Language, text: &str) -> Result<String> {
     let source =
         Source { name: format!("Trial.{}", language.extension()), language, text: text.to_owned() };
     let submission = Submission { sources: vec![source], ..Submission::default() };
-    let build = workshop.build(&submission, &[language], &Limits::default())?;
+    let build = toolchains.build(&submission, &[language], &Limits::default())?;
     let mut program = match build.outcome {
         Outcome::Built(program) => program,
         Outcome::Failed(why) | Outcome::Doubtful(why) => {

@@ -10,7 +10,7 @@ use std::thread;
 use anyhow::{Result, bail, ensure};
 
 use crate::assignment::{Assignment, Manifest};
-use crate::build::{Outcome, Workshop};
+use crate::build::{Outcome, Toolchains};
 use crate::cache::{self, BUILD_STAMP};
 use crate::judge::{self, Options, Report, Status, hundredths};
 use crate::language::{Language, Source};
@@ -22,7 +22,7 @@ const UNIT: f64 = 1e6;
 
 /// One assignment, ready to grade from any number of threads.
 pub struct Grader<'a> {
-    workshop: &'a Workshop,
+    toolchains: &'a Toolchains,
     assignment: &'a Assignment,
     /// With `UNIT` points for each requirement, so that a change of points needs no new run.
     unweighted: Assignment,
@@ -34,7 +34,7 @@ pub struct Grader<'a> {
 impl<'a> Grader<'a> {
     /// Refuses stale snapshots and options that do not fit the assignment.
     pub fn new(
-        workshop: &'a Workshop,
+        toolchains: &'a Toolchains,
         assignment: &'a Assignment,
         options: Options,
     ) -> Result<Self> {
@@ -53,10 +53,10 @@ impl<'a> Grader<'a> {
             .iter_mut()
             .for_each(|requirement| requirement.points = UNIT);
         unweighted.model.iter_mut().for_each(|model| model.offered.clear());
-        let settings = serde_json::to_string(&(&options, workshop.confinement()))?;
+        let settings = serde_json::to_string(&(&options, toolchains.confinement()))?;
         let fingerprint =
             cache::key("grader", &[&BUILD_STAMP, &unweighted.fingerprint(), &settings]);
-        Ok(Self { workshop, assignment, unweighted, options, fingerprint })
+        Ok(Self { toolchains, assignment, unweighted, options, fingerprint })
     }
 
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
@@ -86,10 +86,10 @@ impl<'a> Grader<'a> {
         }
         let sources = submission.sources_in(&manifest.languages);
         let language = sources.first().map(|source| source.language);
-        let toolchain = self.workshop.toolchain(language.unwrap_or(Language::Cpp))?;
+        let toolchain = self.toolchains.version(language.unwrap_or(Language::Cpp))?;
         let key = cache::key("report", &[&self.fingerprint, &toolchain, &submission.fingerprint()]);
         let mut report = self
-            .workshop
+            .toolchains
             .remembered(&key, || self.grade_afresh(submission, &sources, abandoned))?;
         for verdict in &mut report.requirements {
             if let Some(own) = manifest.requirements.iter().find(|own| own.id == verdict.id) {
@@ -108,7 +108,7 @@ impl<'a> Grader<'a> {
         abandoned: Arc<AtomicBool>,
     ) -> Result<Report> {
         let Manifest { languages, limits, .. } = &self.assignment.manifest;
-        let mut build = self.workshop.build_for(self.assignment, submission, languages)?;
+        let mut build = self.toolchains.build_for(self.assignment, submission, languages)?;
         let (on_limit, limit_met) = mpsc::channel();
         let runs_made = Rc::new(Cell::new(0));
         if let Outcome::Built(program) = build.outcome {
@@ -129,12 +129,16 @@ impl<'a> Grader<'a> {
         } else {
             sources
         };
-        let look_closer = || self.workshop.closer_warnings(sources, limits);
+        let look_closer = || self.toolchains.closer_warnings(sources, limits);
         thread::scope(|scope| {
             // A runaway is slow enough to judge without a second compile after it.
             let meanwhile = scope.spawn(move || limit_met.recv().ok().map(|()| look_closer()));
-            let mut report =
-                judge::judge(&self.unweighted, build, &self.options, self.workshop.confinement())?;
+            let mut report = judge::judge(
+                &self.unweighted,
+                build,
+                &self.options,
+                self.toolchains.confinement(),
+            )?;
             report.runs_made = runs_made.get();
             let early = meanwhile.join().unwrap_or_else(|panic| resume_unwind(panic));
             if !report.runs.is_empty() && self.has_failed_a_run(&report) {

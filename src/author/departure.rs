@@ -10,7 +10,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
 use super::{counted, reference};
 use crate::assignment::{Assignment, Check, MANIFEST, Snapshot, is_builtin_requirement};
-use crate::build::Workshop;
+use crate::build::Toolchains;
 use crate::judge::{self, Options, Report, Status};
 use crate::text::visible;
 
@@ -109,7 +109,11 @@ fn stale_cases(old: &Assignment, new: &Assignment) -> Vec<String> {
 }
 
 /// Whether `old` had a built-in's snapshots, and that one's reference fails nothing by `new`.
-fn old_solution_passes(workshop: &Workshop, old: &Assignment, new: &Assignment) -> Result<bool> {
+fn old_solution_passes(
+    toolchains: &Toolchains,
+    old: &Assignment,
+    new: &Assignment,
+) -> Result<bool> {
     let is_origin = |builtin: &Assignment| {
         builtin.snapshots.keys().any(|name| old.snapshots.contains_key(name))
             && !differ(old, builtin)
@@ -117,13 +121,13 @@ fn old_solution_passes(workshop: &Workshop, old: &Assignment, new: &Assignment) 
     let Some(origin) = Assignment::builtins()?.into_iter().find(is_origin) else {
         return Ok(false);
     };
-    let build = reference::build(workshop, &origin)?;
-    Ok(!judge::judge(new, build, &Options::default(), workshop.confinement())?.has_failure())
+    let build = reference::build(toolchains, &origin)?;
+    Ok(!judge::judge(new, build, &Options::default(), toolchains.confinement())?.has_failure())
 }
 
 /// `broken` has a few lines for each rule that is now `manual`.
 pub fn tell(
-    workshop: &Workshop,
+    toolchains: &Toolchains,
     old: &Assignment,
     new: &Assignment,
     broken: &[String],
@@ -144,7 +148,7 @@ pub fn tell(
     for stale in [stale_texts(old, new), stale_cases(old, new)].concat() {
         writeln!(out, "warning: {}.", visible(&stale))?;
     }
-    if old_solution_passes(workshop, old, new)? {
+    if old_solution_passes(toolchains, old, new)? {
         writeln!(
             out,
             "warning: the old solution still fails nothing, so no automatic check sees this change."

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::snapshots::Drift;
 use super::{counted, pairs, reference};
 use crate::assignment::{Assignment, Case, Check, Requirement, Wording, is_plain_name};
-use crate::build::{Workshop, functions_called};
+use crate::build::{Toolchains, functions_called};
 use crate::files::stays_inside;
 use crate::judge::learn::is_seeded_by_input;
 use crate::judge::{RunRequest, explanation, shows_something};
@@ -179,8 +179,8 @@ pub fn add_cases(
 ) -> Result<()> {
     let mut growing = assignment.clone();
     let drafts = recording.drafts(&mut growing)?;
-    let workshop = Workshop::open()?;
-    let built = reference::program(reference::build(&workshop, &growing)?);
+    let toolchains = Toolchains::open()?;
+    let built = reference::program(reference::build(&toolchains, &growing)?);
     let mut program = built.map_err(|error| match error.to_string() {
         why if why.contains("no main function") || why.contains("no class has") => {
             anyhow::anyhow!("{why}\n{FOR_FUNCTIONS}.")
@@ -264,8 +264,8 @@ pub fn add_cases(
     );
 
     let accepted = assignment.edited(manifest + &cases).and_then(|extended| {
-        let drift = Drift::find(&workshop, &extended)?;
-        drift.accept(&workshop, folder, out).map(|()| drift)
+        let drift = Drift::find(&toolchains, &extended)?;
+        drift.accept(&toolchains, folder, out).map(|()| drift)
     });
     let drift = accepted.context("the case was not recorded")?;
     write!(out, "\n{}", visible(&told))?;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::lessons::{self, Lessons};
 use crate::assignment::{Assignment, Case, MANIFEST, Reference, Snapshot, Wording};
-use crate::build::{Build, Outcome, Workshop};
+use crate::build::{Build, Outcome, Toolchains};
 use crate::judge::{self, Lines, Options, Report, RunRequest, Status, explanation, plain};
 use crate::language::{Language, Source};
 use crate::limits::Limits;
@@ -18,10 +18,10 @@ use crate::text::{utf8_or_windows, visible};
 /// How many other clocks and entropies are tried to see whether a case's output is settled.
 const OTHER_STARTS: u32 = 12;
 
-pub fn build(workshop: &Workshop, assignment: &Assignment) -> Result<Build> {
+pub fn build(toolchains: &Toolchains, assignment: &Assignment) -> Result<Build> {
     let manifest = &assignment.manifest;
     if let Some(Reference::Builtin(id)) = &manifest.reference {
-        return workshop.builtin(id, &manifest.limits);
+        return toolchains.builtin(id, &manifest.limits);
     }
     let solution = assignment.reference_source()?.with_context(|| {
         format!("this assignment has no reference; name one under [reference] in its {MANIFEST}")
@@ -30,7 +30,7 @@ pub fn build(workshop: &Workshop, assignment: &Assignment) -> Result<Build> {
         bail!("the reference cannot be used: {why}");
     }
     // It may be in another language than the students'.
-    workshop.build_for(assignment, &solution, &[])
+    toolchains.build_for(assignment, &solution, &[])
 }
 
 pub fn program(build: Build) -> Result<Box<dyn Program>> {
@@ -44,11 +44,11 @@ pub fn program(build: Build) -> Result<Box<dyn Program>> {
 
 /// Runs the reference on every case, and in free wording explores it. Nothing is written.
 pub fn with_fresh_snapshots(
-    workshop: &Workshop,
+    toolchains: &Toolchains,
     assignment: &Assignment,
 ) -> Result<(Assignment, Lessons)> {
     let manifest = &assignment.manifest;
-    let build = build(workshop, assignment)?;
+    let build = build(toolchains, assignment)?;
     let is_about_chance = |file: &Source| {
         ["rand", "Rand", "secrets", "mt19937"].iter().any(|word| file.text.contains(word))
     };
@@ -153,9 +153,10 @@ fn unfinished(case: &Case, transcript: &Transcript, limits: &Limits) -> String {
 }
 
 /// The reference's own report.
-pub fn grade(workshop: &Workshop, assignment: &Assignment) -> Result<Report> {
-    let build = build(workshop, assignment)?;
-    let mut report = judge::judge(assignment, build, &Options::default(), workshop.confinement())?;
+pub fn grade(toolchains: &Toolchains, assignment: &Assignment) -> Result<Report> {
+    let build = build(toolchains, assignment)?;
+    let mut report =
+        judge::judge(assignment, build, &Options::default(), toolchains.confinement())?;
     report.settle(&assignment.answers);
     Ok(report)
 }
@@ -180,8 +181,8 @@ pub fn shortfalls(report: &Report, statuses: &[Status]) -> Vec<String> {
 
 /// Plays an instructor's solution at this terminal, as `labcheck reference` does a built-in.
 pub fn play_source(assignment: &Assignment, options: crate::reference::Options) -> Result<()> {
-    let workshop = Workshop::open()?;
-    let mut program = program(build(&workshop, assignment)?)?;
+    let toolchains = Toolchains::open()?;
+    let mut program = program(build(&toolchains, assignment)?)?;
     let start = options.seed.map_or_else(|| rand::random::<u16>().into(), |seed| seed as u32);
     let files = assignment.manifest.cases.iter().flat_map(|case| case.files.clone()).collect();
     let plan = Plan { args: options.args, draws: options.draws, start, files, ..Plan::default() };

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::counted;
 use crate::assignment::Assignment;
-use crate::build::Workshop;
+use crate::build::Toolchains;
 use crate::grader::Grader;
 use crate::judge::{Options, Report, Status};
 use crate::submission::Submission;
@@ -145,11 +145,11 @@ impl Sample {
 
 /// The samples' reports, in their order.
 pub fn grade(
-    workshop: &Workshop,
+    toolchains: &Toolchains,
     assignment: &Assignment,
     samples: &[Sample],
 ) -> Result<Vec<Report>> {
-    let grader = Grader::new(workshop, assignment, Options::default())?;
+    let grader = Grader::new(toolchains, assignment, Options::default())?;
     let grade = |sample: &Sample| {
         let report = sample.open(assignment).and_then(|submission| grader.grade(&submission));
         report.with_context(|| format!("cannot grade the sample {}", sample.label.name))
@@ -168,7 +168,7 @@ pub fn mislabelled(samples: &[Sample], reports: &[Report]) -> Vec<String> {
 }
 
 pub fn report_out_of_date(
-    workshop: &Workshop,
+    toolchains: &Toolchains,
     assignment: &Assignment,
     out: &mut dyn Write,
 ) -> Result<()> {
@@ -178,7 +178,7 @@ pub fn report_out_of_date(
     }
     let all = counted(samples.len(), "sample");
     writeln!(out, "Grading {all} by the new snapshots...")?;
-    let stale = mislabelled(&samples, &grade(workshop, assignment, &samples)?);
+    let stale = mislabelled(&samples, &grade(toolchains, assignment, &samples)?);
     match stale.len() {
         0 => writeln!(out, "Every sample still gets its label.")?,
         count => writeln!(

@@ -11,7 +11,7 @@ use super::lessons::Lessons;
 use super::summary::Summary;
 use super::{counted, departure, reference, samples};
 use crate::assignment::{Assignment, LEARNED, MADE_BY, MANIFEST, SNAPSHOTS, Snapshot};
-use crate::build::Workshop;
+use crate::build::Toolchains;
 use crate::files;
 use crate::judge::{Report, Status};
 use crate::text::{decode, visible};
@@ -26,8 +26,8 @@ pub struct Drift {
 }
 
 impl Drift {
-    pub fn find(workshop: &Workshop, assignment: &Assignment) -> Result<Self> {
-        let (fresh, lessons) = reference::with_fresh_snapshots(workshop, assignment)?;
+    pub fn find(toolchains: &Toolchains, assignment: &Assignment) -> Result<Self> {
+        let (fresh, lessons) = reference::with_fresh_snapshots(toolchains, assignment)?;
         let (mut old, mut new) = (assignment.snapshot_files(), fresh.snapshot_files());
         old.extend(assignment.folder.iter().flat_map(|folder| on_disk(folder)));
         if let Some(folder) = &assignment.folder {
@@ -71,13 +71,18 @@ impl Drift {
     }
 
     /// Writes the new snapshots, unless the reference fails its own rubric by them.
-    pub fn accept(&self, workshop: &Workshop, folder: &Path, out: &mut dyn Write) -> Result<()> {
-        self.write(&self.grade(workshop)?, folder, out)
+    pub fn accept(
+        &self,
+        toolchains: &Toolchains,
+        folder: &Path,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        self.write(&self.grade(toolchains)?, folder, out)
     }
 
-    fn grade(&self, workshop: &Workshop) -> Result<Report> {
+    fn grade(&self, toolchains: &Toolchains) -> Result<Report> {
         self.fresh.ensure_decisive()?;
-        reference::grade(workshop, &self.fresh)
+        reference::grade(toolchains, &self.fresh)
     }
 
     /// Leaves to the instructor the built-in rules that the reference breaks, and takes them out of its
@@ -153,8 +158,8 @@ pub fn run(assignment: &Assignment, accept: bool, out: &mut dyn Write) -> Result
     if accept && assignment.folder.is_none() {
         bail!("a built-in cannot be changed. Copy it with `labcheck new DIR --from {name}`.");
     }
-    let workshop = Workshop::open()?;
-    let mut drift = Drift::find(&workshop, assignment)?;
+    let toolchains = Toolchains::open()?;
+    let mut drift = Drift::find(&toolchains, assignment)?;
     if drift.is_empty() {
         writeln!(
             out,
@@ -169,15 +174,15 @@ pub fn run(assignment: &Assignment, accept: bool, out: &mut dyn Write) -> Result
         writeln!(out, "{changed} would change. To accept: labcheck snapshot {name} --accept")?;
         return Ok(false);
     };
-    let mut report = drift.grade(&workshop)?;
+    let mut report = drift.grade(&toolchains)?;
     let broken = drift.give_up_broken_rules(&mut report)?;
     drift.write(&report, folder, out)?;
     writeln!(out, "Accepted: {} changed.", counted(drift.changes.len(), "file"))?;
-    departure::tell(&workshop, assignment, &drift.fresh, &broken, out)?;
+    departure::tell(&toolchains, assignment, &drift.fresh, &broken, out)?;
     drift.lessons.tell(&drift.fresh, &name, out)?;
     // With no earlier snapshots there was no grading for the samples to fall behind.
     if !assignment.snapshots.is_empty() {
-        samples::report_out_of_date(&workshop, &drift.fresh, out)?;
+        samples::report_out_of_date(&toolchains, &drift.fresh, out)?;
     }
     Ok(true)
 }

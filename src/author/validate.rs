@@ -11,7 +11,7 @@ use super::samples::{self, LABELS, Sample};
 use super::snapshots::Drift;
 use super::{counted, mutants, reference};
 use crate::assignment::{Assignment, Check};
-use crate::build::{Outcome, Workshop};
+use crate::build::{Outcome, Toolchains};
 use crate::judge::{self, Options, Report, Status};
 use crate::submission::Submission;
 use crate::text::visible;
@@ -23,7 +23,7 @@ pub struct Mutation<'a> {
 }
 
 struct Validation<'a> {
-    workshop: &'a Workshop,
+    toolchains: &'a Toolchains,
     assignment: &'a Assignment,
     out: &'a mut dyn Write,
     sound: bool,
@@ -31,7 +31,8 @@ struct Validation<'a> {
 
 /// Returns whether everything held. Mutants that survive are listed for the author to judge.
 pub fn run(assignment: &Assignment, mutation: &Mutation<'_>, out: &mut dyn Write) -> Result<bool> {
-    let mut validation = Validation { workshop: &Workshop::open()?, assignment, out, sound: true };
+    let mut validation =
+        Validation { toolchains: &Toolchains::open()?, assignment, out, sound: true };
     if validation.snapshots()? {
         validation.rubric()?;
         validation.reference()?;
@@ -60,7 +61,7 @@ impl Validation<'_> {
     }
 
     fn snapshots(&mut self) -> Result<bool> {
-        let fresh = Drift::find(self.workshop, self.assignment)?.is_empty();
+        let fresh = Drift::find(self.toolchains, self.assignment)?.is_empty();
         let advice = format!("  See how with `labcheck snapshot {}`.", self.assignment.operand());
         let problems = Vec::from_iter((!fresh).then_some(advice));
         self.step("The snapshots are fresh.", "The snapshots are stale.", &problems)?;
@@ -86,7 +87,7 @@ impl Validation<'_> {
     }
 
     fn reference(&mut self) -> Result<()> {
-        let report = reference::grade(self.workshop, self.assignment)?;
+        let report = reference::grade(self.toolchains, self.assignment)?;
         let problems = reference::shortfalls(&report, &[Status::Fail, Status::Review]);
         self.step("The reference earns full marks.", "The reference falls short.", &problems)
     }
@@ -106,7 +107,7 @@ impl Validation<'_> {
             }
             return Ok(Vec::new());
         }
-        let reports = samples::grade(self.workshop, self.assignment, samples)?;
+        let reports = samples::grade(self.toolchains, self.assignment, samples)?;
         let held = format!("Every sample gets its label ({}).", counted(samples.len(), "sample"));
         self.step(
             &held,
@@ -156,14 +157,14 @@ impl Validation<'_> {
 
     /// `None` if it does not compile.
     fn grade(
-        workshop: &Workshop,
+        toolchains: &Toolchains,
         assignment: &Assignment,
         solution: &Submission,
     ) -> Result<Option<Report>> {
-        let build = workshop.build_for(assignment, solution, &[])?;
+        let build = toolchains.build_for(assignment, solution, &[])?;
         let compiles = matches!(build.outcome, Outcome::Built(_));
         let judged =
-            || judge::judge(assignment, build, &Options::default(), workshop.confinement());
+            || judge::judge(assignment, build, &Options::default(), toolchains.confinement());
         let mut report = compiles.then(judged).transpose()?;
         report.iter_mut().for_each(|report| report.settle(&assignment.answers));
         Ok(report)
@@ -177,7 +178,7 @@ impl Validation<'_> {
         if mutation.most == 0 {
             return Ok(());
         }
-        let Self { workshop, assignment, .. } = *self;
+        let Self { toolchains, assignment, .. } = *self;
         let Some((name, solution)) = self.solution(mutation.solution, graded)? else {
             writeln!(
                 self.out,
@@ -185,7 +186,7 @@ impl Validation<'_> {
             )?;
             return Ok(());
         };
-        if !Self::grade(workshop, assignment, &solution)?
+        if !Self::grade(toolchains, assignment, &solution)?
             .is_some_and(|report| has_full_marks(&report))
         {
             let advice = format!("  `labcheck check` shows why {name} does not.");
@@ -201,7 +202,7 @@ impl Validation<'_> {
         let fate = |mutant: &&mutants::Mutant| {
             let mutated =
                 Submission { sources: mutant.apply(&solution.sources), ..solution.clone() };
-            let report = Self::grade(workshop, assignment, &mutated)
+            let report = Self::grade(toolchains, assignment, &mutated)
                 .with_context(|| format!("cannot grade the mutant at {}", mutant.description))?;
             Ok(report.map_or(Fate::Unbuilt, |report| Fate::of(&report)))
         };

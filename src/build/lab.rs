@@ -8,14 +8,14 @@ use itertools::Itertools;
 use super::harness::{Harness, Harnessed, Main};
 use super::native::syntax::is_header;
 use super::outline::{defined, is_test, may_define, stem, words};
-use super::{Build, Outcome, Project, Workshop, left_out};
+use super::{Build, Outcome, Project, Toolchains, left_out};
 use crate::assignment::{Assignment, Case, Check};
 use crate::language::{Language, Source};
 use crate::run::{Calls, DataFiles, Program};
 use crate::submission::Submission;
 use crate::text::file_name;
 
-impl Workshop {
+impl Toolchains {
     /// Builds the sources that are in one of `languages` (any, if empty). An error is labcheck's own.
     pub fn build_for(
         &self,

@@ -139,7 +139,7 @@ impl<T> Once<T> {
 }
 
 /// The compilers, the cache and the sandbox. One serves every thread.
-pub struct Workshop {
+pub struct Toolchains {
     site: Site,
     keeps_work: bool,
     native: Once<native::Native>,
@@ -147,7 +147,7 @@ pub struct Workshop {
     python: Once<python::Python>,
 }
 
-impl Workshop {
+impl Toolchains {
     /// Fails where programs cannot be run at all.
     pub fn open() -> Result<Self> {
         Ok(Self {
@@ -182,7 +182,7 @@ impl Workshop {
     }
 
     /// The compiler for `language` and its version, or how to install one.
-    pub fn toolchain(&self, language: Language) -> Result<String> {
+    pub fn version(&self, language: Language) -> Result<String> {
         Ok(self.builder(language)?.version().to_owned())
     }
 

@@ -19,7 +19,7 @@ use super::store::folder::{REPLACEMENTS, ResultsFolder};
 use super::store::judged::{Judged, Work};
 use super::store::sheets::Sheets;
 use crate::assignment::Assignment;
-use crate::build::Workshop;
+use crate::build::Toolchains;
 use crate::grader::Grader;
 use crate::judge::Options;
 
@@ -37,8 +37,8 @@ pub struct Request<'a> {
 
 pub fn grade(request: &Request) -> Result<Summary> {
     let assignment = Assignment::load(request.assignment)?;
-    let workshop = Workshop::open()?;
-    let sandbox = workshop.confinement();
+    let toolchains = Toolchains::open()?;
+    let sandbox = toolchains.confinement();
     ensure!(
         sandbox.is_complete() || request.allows_unconfined,
         "the sandbox is incomplete here ({sandbox}), so the students' programs could reach your \
@@ -47,7 +47,7 @@ pub fn grade(request: &Request) -> Result<Summary> {
     );
     let roster = request.choices.roster.clone().or_else(|| Settings::roster_of(request.out));
     let download = open_download(request.download, request.out, roster)?;
-    let grading = Grading { assignment: &assignment, workshop: &workshop, download };
+    let grading = Grading { assignment: &assignment, toolchains: &toolchains, download };
     with_threads(request.jobs, || match request.shard {
         Some(shard) => grading.one_shard(request, shard),
         None => grading.whole_class(request),
@@ -72,7 +72,7 @@ pub fn open_download(path: &Path, out: &Path, roster: Option<PathBuf>) -> Result
 
 pub struct Grading<'a> {
     pub assignment: &'a Assignment,
-    pub workshop: &'a Workshop,
+    pub toolchains: &'a Toolchains,
     pub download: Download,
 }
 
@@ -209,7 +209,7 @@ impl Grading<'_> {
     }
 
     fn grader(&self, policy: &Policy) -> Result<Grader<'_>> {
-        Grader::new(self.workshop, self.assignment, options(policy))
+        Grader::new(self.toolchains, self.assignment, options(policy))
     }
 
     fn match_senders(&self, policy: &Policy, told: &Matches) -> Matching {
@@ -229,7 +229,7 @@ impl Grading<'_> {
             title: self.assignment.manifest.title.clone(),
             rubric: Rubric::new(self.assignment, &policy.settings.skip),
             lms: self.download.lms,
-            sandbox: self.workshop.confinement(),
+            sandbox: self.toolchains.confinement(),
             identities: matching.identities(),
             notices: unread.chain(of_roster).chain(matching.notices.clone()).collect(),
         }
@@ -249,7 +249,7 @@ impl Grading<'_> {
             deadline: policy.deadline(),
             late_penalty: policy.settings.late_penalty,
             answers: &self.assignment.answers,
-            workshop: self.workshop,
+            toolchains: self.toolchains,
             folder,
         }
     }

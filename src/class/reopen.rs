@@ -15,7 +15,7 @@ use super::store::judged::{Judged, Work};
 use super::store::sheets::Sheets;
 use super::store::{release, versioned};
 use crate::assignment::Assignment;
-use crate::build::Workshop;
+use crate::build::Toolchains;
 
 pub fn reopen(path: &Path) -> Result<(ResultsFolder, Policy, Judged)> {
     let shown = path.display();
@@ -88,11 +88,11 @@ pub fn judge_again(
     results: Option<&Results>,
     before: &Judged,
 ) -> Result<Rejudged> {
-    let (assignment, workshop, download) = match inputs(folder, policy, before) {
+    let (assignment, toolchains, download) = match inputs(folder, policy, before) {
         Ok(inputs) => inputs,
         Err(why) => return Ok(Rejudged::Impossible(why)),
     };
-    let grading = Grading { assignment: &assignment, workshop: &workshop, download };
+    let grading = Grading { assignment: &assignment, toolchains: &toolchains, download };
     let judged =
         grade::with_threads(None, || grading.judge(folder, policy, sheets, results, Some(before)))?;
     Ok(Rejudged::Done(Box::new(judged)))
@@ -104,7 +104,7 @@ fn inputs(
     folder: &ResultsFolder,
     policy: &Policy,
     before: &Judged,
-) -> Result<(Assignment, Workshop, Download)> {
+) -> Result<(Assignment, Toolchains, Download)> {
     let settings = &policy.settings;
     let origin =
         settings.origin.as_ref().context("this folder does not say where the download is")?;
@@ -117,9 +117,9 @@ fn inputs(
         Rubric::new(&assignment, &settings.skip) == before.class.rubric,
         "the assignment has changed"
     );
-    let workshop = Workshop::open()?;
-    let sandbox = workshop.confinement();
+    let toolchains = Toolchains::open()?;
+    let sandbox = toolchains.confinement();
     let is_allowed = sandbox.is_complete() || sandbox == before.class.sandbox;
     ensure!(is_allowed, "the sandbox is incomplete here ({sandbox})");
-    Ok((assignment, workshop, download))
+    Ok((assignment, toolchains, download))
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use super::Outcome;
 use super::output::Output;
 use crate::assignment::Assignment;
-use crate::build::Workshop;
+use crate::build::Toolchains;
 use crate::grader::Grader;
 use crate::judge::Options;
 use crate::report::{self, Format, Request};
@@ -47,17 +47,17 @@ pub fn run(args: Args) -> Result<Outcome> {
     let whole = Assignment::load(&args.assignment)?;
     let open = whole.clone().without_hidden_cases();
     let assignment = if args.hidden { &whole } else { &open };
-    let workshop = Workshop::open()?;
+    let toolchains = Toolchains::open()?;
     let options = Options { skip: args.skip.clone(), exact: args.exact, case: args.case.clone() };
     let conceals = args.format == Format::Gradescope
         && assignment.manifest.cases.iter().any(|case| case.hidden);
     let check = Check {
         args: &args,
         assignment,
-        grader: Grader::new(&workshop, assignment, options.clone())?,
-        open_grader: conceals.then(|| Grader::new(&workshop, &open, options)).transpose()?,
+        grader: Grader::new(&toolchains, assignment, options.clone())?,
+        open_grader: conceals.then(|| Grader::new(&toolchains, &open, options)).transpose()?,
     };
-    let confinement = workshop.confinement();
+    let confinement = toolchains.confinement();
     if !confinement.is_complete() {
         eprintln!(
             "warning: the sandbox is incomplete here ({confinement}). Check only programs that \

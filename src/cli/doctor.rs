@@ -3,12 +3,12 @@ use std::io::{self, Write};
 use anyhow::Result;
 
 use super::Outcome;
-use crate::build::Workshop;
+use crate::build::Toolchains;
 use crate::doctor;
 
 pub fn run() -> Result<Outcome> {
     let mut out = io::stdout().lock();
-    for finding in doctor::examine(&Workshop::open()?) {
+    for finding in doctor::examine(&Toolchains::open()?) {
         let (mark, text) = match &finding.result {
             Ok(found) => ("ok", found),
             Err(trouble) => ("missing", trouble),

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::{
-    Call, END_OF_INPUT, Ending, Event, Exit, Limit, Plan, Process, Reply, Room, Transcript, Turn,
-    Typist,
+    Call, END_OF_INPUT, Ending, Event, Exit, Limit, Plan, Process, Reply, Sandbox, Transcript,
+    Turn, Typist,
 };
 use crate::limits::Limits;
 use crate::reference::Draw;
@@ -137,11 +137,11 @@ pub struct Dialogue<'a> {
 }
 
 impl<'a> Dialogue<'a> {
-    /// Lays out the plan's files in an empty room.
-    pub fn prepare(room: &Room, plan: &'a Plan, limits: &Limits) -> Result<Self> {
-        room.clear()?;
+    /// Lays out the plan's files in an empty sandbox.
+    pub fn prepare(sandbox: &Sandbox, plan: &'a Plan, limits: &Limits) -> Result<Self> {
+        sandbox.clear()?;
         for (name, content) in &plan.files {
-            room.put(name, content)?;
+            sandbox.put(name, content)?;
         }
         let record = Record::new(plan, limits.inputs);
         Ok(Self { record, crash: None, tells_lines: false, exit_code: None, reads_past_end: None })
@@ -222,8 +222,8 @@ impl<'a> Dialogue<'a> {
         &mut self.record.printed
     }
 
-    pub fn finish(self, room: &Room, ending: Ending) -> Transcript {
-        let read = |name: &String| Some((name.clone(), text::decode(&room.take(name)?)));
+    pub fn finish(self, sandbox: &Sandbox, ending: Ending) -> Transcript {
+        let read = |name: &String| Some((name.clone(), text::decode(&sandbox.take(name)?)));
         let files = self.record.plan.collect.iter().filter_map(read).collect();
         let exit_code = self.exit_code.filter(|_| ending == Ending::Exited).unwrap_or(0);
         Transcript { exit_code, ..self.record.finish(ending, files) }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow};
 
-use super::{Budget, Confinement, Event, Job, Room};
+use super::{Budget, Confinement, Event, Job, Sandbox};
 
 fn refusal() -> Error {
     anyhow!(
@@ -38,7 +38,7 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(_: &Room, _: &Job) -> Result<Self> {
+    pub fn start(_: &Sandbox, _: &Job) -> Result<Self> {
         Err(refusal())
     }
 

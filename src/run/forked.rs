@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::dialogue::{Close, Dialogue};
 use super::steer::Steering;
 use super::{
-    Budget, Ending, Job, Life, Plan, Process, Program, Role, Room, Transcript, Typist, ending,
+    Budget, Ending, Job, Life, Plan, Process, Program, Role, Sandbox, Transcript, Typist, ending,
 };
 use crate::limits::Limits;
 
@@ -22,9 +22,9 @@ pub struct Launch {
 }
 
 pub struct Forked {
-    // Before the room, so that it ends before its folder goes.
+    // Before the sandbox, so that it ends before its folder goes.
     server: Option<Process>,
-    room: Room,
+    sandbox: Sandbox,
     launch: Launch,
     limits: Limits,
     /// The folders under `../bin` that hold its source, beside which it may look for its files.
@@ -32,8 +32,8 @@ pub struct Forked {
 }
 
 impl Forked {
-    pub fn new(room: Room, launch: Launch, limits: &Limits) -> Self {
-        Self { server: None, room, launch, limits: limits.clone(), source_folders: Vec::new() }
+    pub fn new(sandbox: Sandbox, launch: Launch, limits: &Limits) -> Self {
+        Self { server: None, sandbox, launch, limits: limits.clone(), source_folders: Vec::new() }
     }
 
     fn start(&self, server: Option<Process>, plan: &Plan) -> Result<Process> {
@@ -47,7 +47,7 @@ impl Forked {
         }
         let Launch { program, args, env, can_serve } = &self.launch;
         // Without notifications a fork cannot be counted, and is refused.
-        let serves = *can_serve && self.room.confinement().notification;
+        let serves = *can_serve && self.sandbox.confinement().notification;
         let (life, own_args) =
             if serves { (Life::ForkServer, &[][..]) } else { (Life::Once, &plan.args[..]) };
         let job = Job {
@@ -59,7 +59,7 @@ impl Forked {
             role: Role::Student,
             life,
         };
-        let mut process = Process::start(&self.room, &job)?;
+        let mut process = Process::start(&self.sandbox, &job)?;
         process.renew(budget)?;
         if serves {
             process.tell(&request)?;
@@ -71,10 +71,10 @@ impl Forked {
 impl Program for Forked {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
         let server = self.server.take().filter(|_| !plan.fresh);
-        let mut dialogue = Dialogue::prepare(&self.room, plan, &self.limits)?;
+        let mut dialogue = Dialogue::prepare(&self.sandbox, plan, &self.limits)?;
         dialogue.tells_lines = true;
         for name in plan.files.keys().chain(&plan.collect) {
-            self.source_folders.iter().for_each(|folder| self.room.link(name, folder));
+            self.source_folders.iter().for_each(|folder| self.sandbox.link(name, folder));
         }
         let mut process = self.start(server, plan)?;
         let close = dialogue.hold(&mut process, typist)?;
@@ -86,6 +86,6 @@ impl Program for Forked {
             }
             Close::Done => Ending::Exited,
         };
-        Ok(dialogue.finish(&self.room, ending))
+        Ok(dialogue.finish(&self.sandbox, ending))
     }
 }

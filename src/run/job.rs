@@ -8,7 +8,7 @@ use crate::limits::{Limits, MB};
 
 #[derive(Clone, Debug)]
 pub struct Job {
-    /// Absolute, or relative to the room's working folder.
+    /// Absolute, or relative to the sandbox's working folder.
     pub program: PathBuf,
     pub args: Vec<String>,
     /// Added to a fixed, minimal environment.

@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use super::dialogue::{Close, Dialogue};
 use super::steer::{QUIET_COMMANDS, Steering};
 use super::{
-    Budget, Ending, Event, Job, Life, Limit, Plan, Process, Program, Role, Room, Transcript,
+    Budget, Ending, Event, Job, Life, Limit, Plan, Process, Program, Role, Sandbox, Transcript,
     Typist, ending,
 };
 use crate::limits::{Limits, MB};
@@ -69,29 +69,29 @@ fn with_jvm(budget: Budget) -> Budget {
 }
 
 pub struct Jvm {
-    // Before the room, so that it ends before its folder goes.
+    // Before the sandbox, so that it ends before its folder goes.
     process: Option<Process>,
-    room: Room,
+    sandbox: Sandbox,
     java: PathBuf,
     main_class: String,
     limits: Limits,
 }
 
 impl Jvm {
-    /// The room has labcheck's classes in `runtime/`.
+    /// The sandbox has labcheck's classes in `runtime/`.
     pub fn new(
-        room: Room,
+        sandbox: Sandbox,
         java: &Path,
         classes: &BTreeMap<String, Vec<u8>>,
         main_class: &str,
         limits: &Limits,
     ) -> Result<Self> {
         for (name, class) in classes {
-            room.install(&format!("classes/{name}.class"), class)?;
+            sandbox.install(&format!("classes/{name}.class"), class)?;
         }
         Ok(Self {
             process: None,
-            room,
+            sandbox,
             java: java.to_owned(),
             main_class: main_class.to_owned(),
             limits: limits.clone(),
@@ -104,7 +104,7 @@ impl Jvm {
         let budget = Budget { cpu: ample, idle: ample, ..run };
         let args = [self.main_class.as_str(), QUIET_COMMANDS];
         let job = java_job(&self.java, "labcheck.Launcher", &args, budget, Role::Student);
-        let mut process = Process::start(&self.room, &job)?;
+        let mut process = Process::start(&self.sandbox, &job)?;
         if !comes_to_rest(&mut process)? {
             let said = String::from_utf8_lossy(&[&process.output[..], &process.notes].concat())
                 .into_owned();
@@ -143,7 +143,7 @@ impl Program for Jvm {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
         let budget = Budget::for_run(&self.limits, plan);
         let warm = self.process.take().filter(|_| !plan.fresh);
-        let mut dialogue = Dialogue::prepare(&self.room, plan, &self.limits)?;
+        let mut dialogue = Dialogue::prepare(&self.sandbox, plan, &self.limits)?;
         let mut process = warm.map_or_else(|| self.start(budget), Ok)?;
         process.renew(with_jvm(budget))?;
         process.tell(&Steering::of(plan)?.request(&plan.args)?)?;
@@ -159,6 +159,6 @@ impl Program for Jvm {
             (Close::Done | Close::Ended(super::Exit::Code(_)), None) => Ending::Exited,
             (Close::Ended(exit), None) => bail!("the Java virtual machine itself failed: {exit:?}"),
         };
-        Ok(dialogue.finish(&self.room, ending))
+        Ok(dialogue.finish(&self.sandbox, ending))
     }
 }

@@ -1,6 +1,6 @@
 //! Runs a program on a terminal, steered and confined.
 //!
-//! A `Room` is a scratch folder with walls around it. A `Process` is a `Job` started there, with a
+//! A `Sandbox` is a scratch folder with walls around it. A `Process` is a `Job` started there, with a
 //! pseudo-terminal for its standard streams and a socket on which the steering code inside it sends
 //! notes. A `Program` makes a transcript from a process's events.
 
@@ -19,7 +19,7 @@ mod platform;
 #[cfg(target_os = "linux")]
 #[path = "linux/mod.rs"]
 mod platform;
-mod room;
+mod sandbox;
 pub mod steer;
 mod transcript;
 
@@ -31,7 +31,7 @@ pub use forked::{Forked, Launch};
 pub use job::{Budget, Event, Exit, Job, Life, Role};
 pub use jvm::{Jvm, java_job};
 pub use platform::{Process, on_interrupt, probe};
-pub use room::Room;
+pub use sandbox::Sandbox;
 pub use transcript::{
     Call, END_OF_INPUT, Ending, Limit, Plan, Program, Reply, Transcript, Turn, Typist,
 };

@@ -3,7 +3,7 @@
 //! A report goes back on the connection that brought the upload, so nothing is stored and no
 //! address leads to it. One thread serves every connection; checks run on threads of their own.
 
-mod desk;
+mod checker;
 mod pages;
 mod paste;
 mod queue;
@@ -55,7 +55,7 @@ pub fn serve(
     settings: &Settings,
     ready: impl FnOnce(SocketAddr),
 ) -> Result<()> {
-    let site = routes::router(desk::Desk::open(assignments, settings)?, settings);
+    let site = routes::router(checker::Checker::open(assignments, settings)?, settings);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .thread_stack_size(CHECK_STACK)

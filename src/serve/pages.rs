@@ -12,7 +12,7 @@ use minijinja::{Environment, Value, context};
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::desk::Desk;
+use super::checker::Checker;
 use super::queue::Ticket;
 use super::refusal::Refusal;
 use super::upload::Form;
@@ -42,7 +42,7 @@ fn render(name: &str, values: Value) -> String {
 }
 
 pub struct FormPage<'a> {
-    pub desk: &'a Desk,
+    pub checker: &'a Checker,
     /// The way from this address up to the site's first page.
     pub root: String,
     pub asks_for_code: bool,
@@ -83,12 +83,12 @@ impl FormPage<'_> {
     }
 
     fn with_problem(&self, problem: Option<String>) -> Html<String> {
-        let assignments = self.desk.assignments.iter().map(|assignment| {
+        let assignments = self.checker.assignments.iter().map(|assignment| {
             context! { id => &assignment.manifest.id, title => &assignment.manifest.title }
         });
         let values = context! {
             assignments => Value::from_iter(assignments),
-            limit_mb => self.desk.intake.limit_mb,
+            limit_mb => self.checker.intake.limit_mb,
             root => &self.root,
             asks_for_code => self.asks_for_code,
             chosen => &self.chosen,

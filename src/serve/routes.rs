@@ -11,7 +11,7 @@ use axum::routing::get;
 use axum::{Extension, Router, middleware};
 
 use super::Settings;
-use super::desk::Desk;
+use super::checker::Checker;
 use super::pages::{self, FormPage};
 use super::queue::Ticket;
 use super::rate::Rate;
@@ -33,14 +33,14 @@ const HEADERS: [(&str, &str); 5] = [
 ];
 
 struct Site {
-    desk: Desk,
+    checker: Checker,
     code: Option<CourseCode>,
     rate: Mutex<Rate>,
 }
 
-pub fn router(desk: Desk, settings: &Settings) -> Router {
+pub fn router(checker: Checker, settings: &Settings) -> Router {
     let code = settings.code.as_deref().map(CourseCode::new);
-    let site = Site { desk, code, rate: Mutex::new(Rate::new(settings.rate.get())) };
+    let site = Site { checker, code, rate: Mutex::new(Rate::new(settings.rate.get())) };
     Router::new()
         .route("/", get(form))
         .route("/check", get(form).post(check))
@@ -65,7 +65,7 @@ async fn form(
 ) -> Response {
     let mut visit = Visit::new(&site, peer, request.headers(), request.uri());
     if let Some(Path(id)) = id {
-        if let Err(refusal) = site.desk.assignment(&id) {
+        if let Err(refusal) = site.checker.assignment(&id) {
             return visit.refuse(&refusal);
         }
         visit.page.chosen = id;
@@ -119,7 +119,7 @@ impl<'a> Visit<'a> {
     fn new(site: &'a Site, peer: IpAddr, headers: &HeaderMap, uri: &Uri) -> Self {
         let visitor = Visitor::new(peer, headers);
         let page = FormPage {
-            desk: &site.desk,
+            checker: &site.checker,
             // Relative links keep the site working under a proxy's prefix.
             root: "../".repeat(uri.path().matches('/').count().saturating_sub(1)),
             asks_for_code: site.code.as_ref().is_some_and(|code| !code.is_known_to(&visitor)),
@@ -130,8 +130,8 @@ impl<'a> Visit<'a> {
     }
 
     async fn admit(&mut self, request: Request) -> Result<Ticket<Report>, Refusal> {
-        let Site { desk, code, rate } = self.site;
-        let form = desk.intake.receive(request).await?;
+        let Site { checker, code, rate } = self.site;
+        let form = checker.intake.receive(request).await?;
         self.page.remember(&form);
         // Before the code, so that guesses at it are limited too.
         let Visitor { browser, address, .. } = self.visitor;
@@ -144,7 +144,7 @@ impl<'a> Visit<'a> {
             self.page.asks_for_code = false;
             self.cookies.push(code.cookie());
         }
-        desk.hand_in(desk.assignment(&self.page.chosen)?, form).await
+        checker.hand_in(checker.assignment(&self.page.chosen)?, form).await
     }
 
     fn refuse(self, refusal: &Refusal) -> Response {

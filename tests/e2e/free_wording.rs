@@ -5,7 +5,7 @@ use std::fs;
 use predicates::prelude::PredicateBooleanExt;
 use predicates::str::contains;
 
-use crate::authoring::{Desk, verdicts};
+use crate::authoring::{Author, verdicts};
 use crate::sums::{assert_has, json, stdout};
 use crate::support::{requirement, with_status};
 
@@ -13,64 +13,64 @@ const TICKET: &str = "age = int(input('Age: '))\nprice = 4 if age < 18 else 9\n\
     print('Too young.' if age < 18 else 'Come in.')\nprint('Price:', price * 2 + age)\n\
     if age > 64:\n    print('Ask for a discount.')\n";
 
-fn ticket_lab() -> Desk {
-    let desk = Desk::with(&[("ticket.py", TICKET)]);
-    desk.run("new lab --reference ticket.py", "10\n").success();
-    desk.run("new lab", "41\n").success();
-    desk
+fn ticket_lab() -> Author {
+    let author = Author::with(&[("ticket.py", TICKET)]);
+    author.run("new lab --reference ticket.py", "10\n").success();
+    author.run("new lab", "41\n").success();
+    author
 }
 
 #[test]
 fn the_rubric_follows_the_solution_and_keeps_the_instructor_s_changes() {
-    let desk = Desk::with(&[("ticket.py", TICKET)]);
-    let made = desk.run("new lab --reference ticket.py", "10\n").success();
+    let author = Author::with(&[("ticket.py", TICKET)]);
+    let made = author.run("new lab --reference ticket.py", "10\n").success();
     assert_has(
         stdout(&made),
         &["No case reaches `Come in.`. To add one:\n  printf '%s\\n' ", " | labcheck new lab\n"],
     );
-    desk.run("new lab", "41\n").success().stdout(contains("No case reaches `Come in.`").not());
-    let manifest = desk.read("lab/assignment.toml");
+    author.run("new lab", "41\n").success().stdout(contains("No case reaches `Come in.`").not());
+    let manifest = author.read("lab/assignment.toml");
     assert_has(&manifest, &["line = \"Price: {}\"", "outcomes = [\"Too young.\", \"Come in.\"]"]);
-    desk.run("snapshot lab --check", "").success();
+    author.run("snapshot lab --check", "").success();
 
     // The instructor reweighs one requirement and deletes another, and then the solution changes.
     let discount = manifest.split("\n\n").find(|table| table.contains("discount")).unwrap();
     let price = manifest.split("\n\n").find(|table| table.contains("Price")).unwrap();
     let reweighed = format!("# Mine.\n{}", price.replace("points = ", "points = 1"));
-    desk.write("lab/assignment.toml", &manifest.replace(discount, "").replace(price, &reweighed));
-    desk.write("lab/ticket.py", &format!("{TICKET}print('Days:', age * 365)\n"));
-    desk.run("snapshot lab --accept", "").success().stdout(contains("`days` is new"));
-    let revised = desk.read("lab/assignment.toml");
+    author.write("lab/assignment.toml", &manifest.replace(discount, "").replace(price, &reweighed));
+    author.write("lab/ticket.py", &format!("{TICKET}print('Days:', age * 365)\n"));
+    author.run("snapshot lab --accept", "").success().stdout(contains("`days` is new"));
+    let revised = author.read("lab/assignment.toml");
     assert!(revised.contains(&reweighed) && !revised.contains("discount"), "{revised}");
 }
 
 #[test]
 fn one_fault_costs_one_requirement_and_is_shown_on_the_smallest_input() {
-    let desk = ticket_lab();
+    let author = ticket_lab();
     let late = "n = int(input())\nif n <= 18: print('zu jung')\nelse: print('herein')\n\
         print(n + (8 if n <= 18 else 18), 'Euro')\nif n > 64: print('Rabatt')";
-    desk.write("late.py", late);
-    let report = json(&desk.run("check lab late.py --format json", "").code(1));
+    author.write("late.py", late);
+    let report = json(&author.run("check lab late.py --format json", "").code(1));
     assert_eq!(with_status(&report, "fail"), ["too-young-or-come-in"]);
     let failed = requirement(&report, "too-young-or-come-in");
     assert_eq!((&failed["expected"], &failed["appeared"]), (&"Come in.".into(), &"zu jung".into()));
     assert_eq!(failed["points"].as_f64(), failed["max_points"].as_f64().map(|most| most * 0.75));
     let run = report["runs"].as_array().unwrap().iter().find(|run| run["name"] == failed["case"]);
     assert_eq!(run.unwrap()["typed"], serde_json::json!(["18"]));
-    assert_eq!(desk.judged("right.py", &late.replace("<= 18", "< 18")), verdicts("", ""));
+    assert_eq!(author.judged("right.py", &late.replace("<= 18", "< 18")), verdicts("", ""));
 }
 
 #[test]
 fn an_answer_settles_everyone_who_shares_a_question_and_travels_with_a_bundle() {
-    let desk = ticket_lab();
+    let author = ticket_lab();
     let swapped = TICKET.replace(
         "'Too young.' if age < 18 else 'Come in.'",
         "'Come in.' if age < 18 else 'Too young.'",
     );
-    desk.write("a.py", &swapped);
-    desk.write("b.py", &format!("print('Bea')\n{swapped}"));
+    author.write("a.py", &swapped);
+    author.write("b.py", &format!("print('Bea')\n{swapped}"));
     let [a, b] = ["a", "b"].map(|name| {
-        let report = json(&desk.run(&format!("check lab {name}.py --format json"), "").success());
+        let report = json(&author.run(&format!("check lab {name}.py --format json"), "").success());
         requirement(&report, "too-young-or-come-in")["questions"][0].clone()
     });
     assert_eq!(
@@ -84,39 +84,39 @@ fn an_answer_settles_everyone_who_shares_a_question_and_travels_with_a_bundle() 
             a["id"].as_str().unwrap()
         )
     };
-    desk.write("lab/questions.csv", &answered("right"));
-    assert_eq!(desk.judged("a.py", &swapped), verdicts("", ""));
-    desk.write("lab/questions.csv", &answered("wrong"));
-    desk.run("new copy --from lab", "").success();
+    author.write("lab/questions.csv", &answered("right"));
+    assert_eq!(author.judged("a.py", &swapped), verdicts("", ""));
+    author.write("lab/questions.csv", &answered("wrong"));
+    author.run("new copy --from lab", "").success();
     assert_eq!(
-        desk.read("copy/questions.csv"),
+        author.read("copy/questions.csv"),
         format!("id,answer\n{},wrong\n", a["id"].as_str().unwrap())
     );
-    desk.run("export student lab --out bundle.zip", "").success();
-    let report = json(&desk.run("check bundle.zip b.py --format json", "").code(1));
+    author.run("export student lab --out bundle.zip", "").success();
+    let report = json(&author.run("check bundle.zip b.py --format json", "").code(1));
     assert_eq!(with_status(&report, "fail"), ["too-young-or-come-in"]);
 }
 
 #[test]
 fn a_hidden_case_leaves_no_trace_in_a_bundle() {
-    let desk = ticket_lab();
-    desk.run("new lab --hidden --case secret", "7777\n").success();
-    desk.run("export student lab --out bundle.zip", "").success();
+    let author = ticket_lab();
+    author.run("new lab --hidden --case secret", "7777\n").success();
+    author.run("export student lab --out bundle.zip", "").success();
     let mut bundle =
-        zip::ZipArchive::new(fs::File::open(desk.0.path().join("bundle.zip")).unwrap()).unwrap();
+        zip::ZipArchive::new(fs::File::open(author.0.path().join("bundle.zip")).unwrap()).unwrap();
     for index in 0..bundle.len() {
         let text = std::io::read_to_string(bundle.by_index(index).unwrap()).unwrap();
         assert!(!text.contains("7777") && !text.contains("secret"), "{text}");
     }
-    desk.write("a.py", &TICKET.replace("+ age", "+ age % 1000"));
-    desk.run("check bundle.zip a.py", "").success();
-    desk.run("check lab a.py --hidden", "").code(1);
+    author.write("a.py", &TICKET.replace("+ age", "+ age % 1000"));
+    author.run("check bundle.zip a.py", "").success();
+    author.run("check lab a.py --hidden", "").code(1);
     // The other runs were made from the open cases, so hiding one of those takes new ones.
-    desk.write(
+    author.write(
         "lab/assignment.toml",
-        &desk.read("lab/assignment.toml").replace("\"case-2\"", "\"case-2\"\nhidden = true"),
+        &author.read("lab/assignment.toml").replace("\"case-2\"", "\"case-2\"\nhidden = true"),
     );
-    desk.run("check lab a.py", "").code(2).stderr(contains("stale"));
+    author.run("check lab a.py", "").code(2).stderr(contains("stale"));
 }
 
 #[test]
@@ -125,9 +125,9 @@ fn a_stranger_s_program_is_answered_as_its_user_would() {
     let solution = format!(
         "{call}call = input('Call: ')\nprint('It is', side)\nprint('You win' if call == side else 'You lose')"
     );
-    let desk = Desk::with(&[("coin.py", &solution)]);
-    desk.run("new lab --reference coin.py --draws 0/2", "heads\n").success();
-    desk.run("new lab --draws 0/2", "tails\n").success();
+    let author = Author::with(&[("coin.py", &solution)]);
+    author.run("new lab --reference coin.py --draws 0/2", "heads\n").success();
+    author.run("new lab --draws 0/2", "tails\n").success();
     let game = "print('Coin:', side)\nprint('won' if call == side else 'lost')\n";
     for (before, ask, after) in [
         ("", "input()", ""),
@@ -143,11 +143,11 @@ fn a_stranger_s_program_is_answered_as_its_user_would() {
         ),
     ] {
         let program = format!("{call}{before}call = {ask}\n{game}{after}");
-        assert_eq!(desk.judged("a.py", &program), verdicts("", ""), "{program}");
+        assert_eq!(author.judged("a.py", &program), verdicts("", ""), "{program}");
     }
     // One that cannot be steered loses nothing.
     let unsteered = "import os\nside = ['heads', 'tails'][os.urandom(1)[0] % 2]\n";
-    assert_eq!(desk.judged("a.py", &format!("{unsteered}call = input()\n{game}")).0, "");
+    assert_eq!(author.judged("a.py", &format!("{unsteered}call = input()\n{game}")).0, "");
 }
 
 #[test]
@@ -155,28 +155,32 @@ fn a_question_that_the_case_answers_gets_the_case_s_answer() {
     let squares = "while True:\n    n = int(input('Number: '))\n    print('Square:', n * n)\n    \
         if input('Continue? (y/n) ') != 'y': break";
     for wording in ["free", "fixed"] {
-        let desk = Desk::with(&[("ref.py", squares)]);
-        desk.run(&format!("new lab --reference ref.py --wording {wording}"), "3\ny\n4\nn\n")
+        let author = Author::with(&[("ref.py", squares)]);
+        author
+            .run(&format!("new lab --reference ref.py --wording {wording}"), "3\ny\n4\nn\n")
             .success();
-        desk.write(
+        author.write(
             "lab/assignment.toml",
-            &desk
+            &author
                 .read("lab/assignment.toml")
                 .replace("check = \"transcript\"", "check = \"numbers\"")
                 .replace("partial_credit = true", ""),
         );
-        assert_eq!(desk.judged("a.py", &squares.replace("Continue", "Go again")), verdicts("", ""));
+        assert_eq!(
+            author.judged("a.py", &squares.replace("Continue", "Go again")),
+            verdicts("", "")
+        );
     }
 }
 
 #[test]
 fn range_odds_and_seeding_are_judged() {
-    let desk =
-        Desk::with(&[("ref.py", "import random\nprint('You rolled', random.randint(1, 6))")]);
-    desk.run("new lab --reference ref.py", "").success();
-    let python = |roll: &str| desk.judged("a.py", &format!("import random\n{roll}")).0;
+    let author =
+        Author::with(&[("ref.py", "import random\nprint('You rolled', random.randint(1, 6))")]);
+    author.run("new lab --reference ref.py", "").success();
+    let python = |roll: &str| author.judged("a.py", &format!("import random\n{roll}")).0;
     assert_eq!(
-        desk.judged("a.py", "import random\nprint(6 - int(random.random() * 6))"),
+        author.judged("a.py", "import random\nprint(6 - int(random.random() * 6))"),
         verdicts("", "")
     );
     assert_eq!(python("random.seed(3)\nprint(random.randint(1, 6))"), "random");
@@ -186,26 +190,27 @@ fn range_odds_and_seeding_are_judged() {
     assert_eq!(python("print(4)"), "random");
     let negative = "public class Main { public static void main(String[] args) {
         System.out.println(\"You rolled \" + (new java.util.Random().nextInt() % 6 + 1)); } }";
-    assert_eq!(desk.judged("Main.java", negative), verdicts("random", ""));
+    assert_eq!(author.judged("Main.java", negative), verdicts("random", ""));
 }
 
 #[test]
 fn a_bare_total_is_no_die_out_of_range_and_a_rounded_result_is_asked_about() {
     let solution = "import random\ntotal = 20\nwhile input('Roll? ') == 'y':\n    die = random.randint(1, 6)\n    \
         total += die\n    print('Die:', die)\nprint('Half:', round(total / 2.1))";
-    let desk = Desk::with(&[("ref.py", solution)]);
-    desk.run("new lab --reference ref.py", "y\ny\nn\n").success();
+    let author = Author::with(&[("ref.py", solution)]);
+    author.run("new lab --reference ref.py", "y\ny\nn\n").success();
     let bare = solution.replace("'Die:', ", "").replace("'Half:', ", "").replace("'Roll? '", "");
-    assert_eq!(desk.judged("a.py", &bare), verdicts("", ""));
-    assert_eq!(desk.judged("a.py", &solution.replace("round", "")), verdicts("", "half"));
+    assert_eq!(author.judged("a.py", &bare), verdicts("", ""));
+    assert_eq!(author.judged("a.py", &solution.replace("round", "")), verdicts("", "half"));
 }
 
 #[test]
 fn a_draw_on_the_edge_of_its_outcome_is_that_outcome() {
-    let desk = Desk::with(&[("ref.py", "import random\nprint('Lucky:', random.randint(1, 100))")]);
-    desk.run("new lab --reference ref.py --draws 29/100", "").success();
+    let author =
+        Author::with(&[("ref.py", "import random\nprint('Lucky:', random.randint(1, 100))")]);
+    author.run("new lab --reference ref.py --draws 29/100", "").success();
     assert_eq!(
-        desk.judged("a.py", "import random\nprint(int(random.random() * 100) + 1)"),
+        author.judged("a.py", "import random\nprint(int(random.random() * 100) + 1)"),
         verdicts("", "")
     );
 }
@@ -214,14 +219,15 @@ fn a_draw_on_the_edge_of_its_outcome_is_that_outcome() {
 fn a_typed_seed_must_be_used() {
     let solution = "import random\nrandom.seed(int(input('Seed: ')))\nprint('Roll', random.randint(1, 6), random.randint(1, 6))";
     for (wording, failed) in [("free", "random"), ("fixed", "transcript")] {
-        let desk = Desk::with(&[("ref.py", solution)]);
+        let author = Author::with(&[("ref.py", solution)]);
         // What plain Python prints for this seed.
-        desk.run(&format!("new lab --reference ref.py --wording {wording}"), "7\n")
+        author
+            .run(&format!("new lab --reference ref.py --wording {wording}"), "7\n")
             .success()
             .stdout(contains("Roll 3 2"));
-        assert_eq!(desk.judged("a.py", solution), verdicts("", ""));
-        assert_eq!(desk.judged("a.py", &solution.replace("random.seed", "")).0, failed);
-        let (failed, asked) = desk.judged(
+        assert_eq!(author.judged("a.py", solution), verdicts("", ""));
+        assert_eq!(author.judged("a.py", &solution.replace("random.seed", "")).0, failed);
+        let (failed, asked) = author.judged(
             "a.py",
             &solution.replace("random.randint(1, 6)", "int(random.random() * 6) + 1"),
         );
@@ -233,20 +239,22 @@ fn a_typed_seed_must_be_used() {
 fn a_solution_that_reads_the_clock_grades_a_program_that_reads_it_another_way() {
     let solution =
         "import datetime\nprint('Age:', datetime.date.today().year - int(input('Planted: ')))";
-    let desk = Desk::with(&[("ref.py", solution)]);
-    desk.run("new lab --reference ref.py", "1950\n").success();
+    let author = Author::with(&[("ref.py", solution)]);
+    author.run("new lab --reference ref.py", "1950\n").success();
     let java = "import java.util.*; public class Tree { public static void main(String[] args) {
         System.out.println(new GregorianCalendar().get(Calendar.YEAR) - new Scanner(System.in).nextInt()); } }";
-    assert_eq!(desk.judged("Tree.java", java), verdicts("", ""));
+    assert_eq!(author.judged("Tree.java", java), verdicts("", ""));
 }
 
 #[test]
 fn numbers_are_read_as_people_print_them() {
-    let desk = Desk::with(&[("ref.py", "print(f\"Total: {int(input('Items: ')) * 12.35:.2f}\")")]);
-    desk.run("new lab --reference ref.py", "3\n").success();
-    desk.run("new lab", "400\n").success();
-    let shown =
-        |text: &str| desk.judged("a.py", &format!("n = int(input())\nc = n * 1235\nprint({text})"));
+    let author =
+        Author::with(&[("ref.py", "print(f\"Total: {int(input('Items: ')) * 12.35:.2f}\")")]);
+    author.run("new lab --reference ref.py", "3\n").success();
+    author.run("new lab", "400\n").success();
+    let shown = |text: &str| {
+        author.judged("a.py", &format!("n = int(input())\nc = n * 1235\nprint({text})"))
+    };
     assert_eq!(shown("f'${c / 100:,.2f}'"), verdicts("", ""));
     assert_eq!(shown("f'{c / 100:.2f} EUR'.replace('.', ',')"), verdicts("", ""));
     assert_eq!(shown("c // 100, 'dollars and', c % 100, 'cents'"), verdicts("", "total"));
@@ -268,21 +276,22 @@ fn a_solution_that_cannot_be_learned_is_refused_and_nothing_is_left() {
         (&format!("n = 3\n{many_paths}"), "too many paths"),
         ("pass", "printed nothing"),
     ] {
-        let desk = Desk::with(&[("ref.py", solution)]);
-        desk.run("new lab --reference ref.py", "").code(2).stderr(contains(why));
-        assert!(!desk.0.path().join("lab").exists());
+        let author = Author::with(&[("ref.py", solution)]);
+        author.run("new lab --reference ref.py", "").code(2).stderr(contains(why));
+        assert!(!author.0.path().join("lab").exists());
     }
 }
 
 #[test]
 fn validate_counts_the_mutants_of_a_learned_lab() {
-    let desk = Desk::with(&[(
+    let author = Author::with(&[(
         "age.py",
         "age = int(input('Age? '))\nprint('adult' if age >= 18 else 'minor')\n",
     )]);
-    desk.run("new lab --reference age.py", "30\n").success();
-    desk.run("new lab", "7\n").success();
-    desk.run("validate lab", "")
+    author.run("new lab --reference age.py", "30\n").success();
+    author.run("new lab", "7\n").success();
+    author
+        .run("validate lab", "")
         .success()
         .stdout(contains(" 0 missed"))
         .stdout(contains(" 0 caught").not());
@@ -294,20 +303,23 @@ fn a_state_shown_once_more_and_a_draw_with_a_narrower_range_cost_nothing() {
         left -= min(int(input('Take: ')), left)\n    if not left: print('You lose'); break\n    \
         print('Left:', left)\n    take = min(random.randint(1, 3), left)\n    left -= take\n    \
         print('I take', take)\n    print(f'Left: {left}' if left else 'You win')";
-    let desk = Desk::with(&[("ref.py", solution)]);
-    desk.run("new lab --reference ref.py --draws 2/3", "14\n1\n3\n2\n").success();
+    let author = Author::with(&[("ref.py", solution)]);
+    author.run("new lab --reference ref.py --draws 2/3", "14\n1\n3\n2\n").success();
     let shows_zero = solution
         .replace("    print(f'Left", "    if not left: print('Left:', 0)\n    print(f'Left");
-    assert_eq!(desk.judged("a.py", &shows_zero), verdicts("", ""));
+    assert_eq!(author.judged("a.py", &shows_zero), verdicts("", ""));
     let narrower =
         solution.replace("min(random.randint(1, 3), left)", "random.randint(1, min(3, left))");
     assert_eq!(
-        desk.judged(
-            "a.py",
-            &narrower
-                .replace("'I take', take", "'I take', take, 'stick' if take == 1 else 'of them'")
-        )
-        .0,
+        author
+            .judged(
+                "a.py",
+                &narrower.replace(
+                    "'I take', take",
+                    "'I take', take, 'stick' if take == 1 else 'of them'"
+                )
+            )
+            .0,
         ""
     );
 }

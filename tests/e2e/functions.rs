@@ -3,24 +3,24 @@
 use assert_cmd::assert::Assert;
 use predicates::str::contains;
 
-use crate::authoring::{Desk, verdicts};
+use crate::authoring::{Author, verdicts};
 use crate::sums::{json, stdout};
 use crate::support::{labcheck, requirement};
 
-fn record(desk: &Desk, solution: &str, calls: &[&str]) -> Assert {
+fn record(author: &Author, solution: &str, calls: &[&str]) -> Assert {
     let mut command = labcheck();
-    command.current_dir(desk.0.path()).args(["new", "lab", "--reference", solution]);
+    command.current_dir(author.0.path()).args(["new", "lab", "--reference", solution]);
     command.args(calls.iter().flat_map(|call| ["--call", call])).assert()
 }
 
-fn lab(name: &str, solution: &str, calls: &[&str]) -> Desk {
-    let desk = Desk::with(&[(name, solution)]);
-    record(&desk, name, calls).success();
-    desk.write(
+fn lab(name: &str, solution: &str, calls: &[&str]) -> Author {
+    let author = Author::with(&[(name, solution)]);
+    record(&author, name, calls).success();
+    author.write(
         "lab/assignment.toml",
-        &(desk.read("lab/assignment.toml") + "\n[limits]\ncpu_seconds = 1\n"),
+        &(author.read("lab/assignment.toml") + "\n[limits]\ncpu_seconds = 1\n"),
     );
-    desk
+    author
 }
 
 const PYTHON: &str = r#"RATE = 0.1
@@ -51,8 +51,8 @@ fn python_functions_are_graded_one_by_one() {
         "greet('bo')",
         "a = Account(5); a.deposit(2); a.total",
     ];
-    let desk = lab("solution.py", PYTHON, &calls);
-    let changed = |from: &str, to: &str| desk.judged("my-lab-1.py", &PYTHON.replace(from, to));
+    let author = lab("solution.py", PYTHON, &calls);
+    let changed = |from: &str, to: &str| author.judged("my-lab-1.py", &PYTHON.replace(from, to));
     let own_main = "while True:\n    try:\n        tax = tax(int(input('Price? ')))\n    except:\n        pass\nclass Account";
     assert_eq!(changed("class Account", own_main), verdicts("", ""));
     assert_eq!(
@@ -65,33 +65,33 @@ fn python_functions_are_graded_one_by_one() {
     assert_eq!(changed("return sorted(items)", "items.sort(); return items"), verdicts("", "max"));
     assert_eq!(changed(".upper()", ""), verdicts("greet", ""));
     assert_eq!(changed("self.total += amount", "while True: pass"), verdicts("deposit", ""));
-    assert_eq!(desk.judged("empty.py", "pass\n").0, "tax double_all max greet deposit");
+    assert_eq!(author.judged("empty.py", "pass\n").0, "tax double_all max greet deposit");
 
-    desk.write("printer.py", &PYTHON.replace("return price * RATE", "print(price * RATE)"));
-    desk.run("export student lab --out lab.zip", "").success();
-    let report = json(&desk.run("check lab.zip printer.py --format json", ""));
+    author.write("printer.py", &PYTHON.replace("return price * RATE", "print(price * RATE)"));
+    author.run("export student lab --out lab.zip", "").success();
+    let report = json(&author.run("check lab.zip printer.py --format json", ""));
     let tax = requirement(&report, "tax");
     assert!(tax["message"].as_str().unwrap().starts_with("`tax(3)` returns None"), "{tax}");
     assert_eq!(tax["expected"], "returns 0.30000000000000004");
-    let mutants = stdout(&desk.run("validate lab --mutants 4", "").success()).to_owned();
+    let mutants = stdout(&author.run("validate lab --mutants 4", "").success()).to_owned();
     assert!(mutants.contains("4 mutants") && !mutants.contains(" 0 caught"), "{mutants}");
 }
 
 #[test]
 fn a_lab_that_shows_nothing_is_refused() {
-    let desk =
-        Desk::with(&[("solution.py", PYTHON), ("half.c", "int half(int n) { return n / 2; }\n")]);
-    record(&desk, "solution.py", &[]).code(2).stderr(contains("--call"));
-    record(&desk, "half.c", &[]).code(2).stderr(contains("--call"));
-    record(&desk, "solution.py", &["Account(5)"])
+    let author =
+        Author::with(&[("solution.py", PYTHON), ("half.c", "int half(int n) { return n / 2; }\n")]);
+    record(&author, "solution.py", &[]).code(2).stderr(contains("--call"));
+    record(&author, "half.c", &[]).code(2).stderr(contains("--call"));
+    record(&author, "solution.py", &["Account(5)"])
         .code(2)
         .stderr(contains("any program would pass"));
-    record(&desk, "solution.py", &["Account(5).deposit(1)"])
+    record(&author, "solution.py", &["Account(5).deposit(1)"])
         .code(2)
         .stderr(contains("changes nothing"));
-    record(&desk, "solution.py", &["taxes(5)"]).code(2).stderr(contains("no function or class"));
-    record(&desk, "solution.py", &["tax(1, 2)"]).code(2).stderr(contains("TypeError"));
-    assert!(!desk.0.path().join("lab").exists());
+    record(&author, "solution.py", &["taxes(5)"]).code(2).stderr(contains("no function or class"));
+    record(&author, "solution.py", &["tax(1, 2)"]).code(2).stderr(contains("TypeError"));
+    assert!(!author.0.path().join("lab").exists());
 }
 
 #[test]
@@ -100,10 +100,10 @@ fn calls_and_a_dialogue_share_a_lab_in_free_wording() {
     items.sort()
     return items[len(items) // 2] if items else None
 print('Middle', middle([10, 500, 3 * int(input('Number: '))]))\n";
-    let desk = Desk::with(&[("solution.py", SOLUTION)]);
-    desk.run("new lab --reference solution.py", "41\n").success();
-    record(&desk, "solution.py", &["middle([])", "middle([3, 1, 2])"]).success();
-    let changed = |from: &str, to: &str| desk.judged("a.py", &SOLUTION.replace(from, to));
+    let author = Author::with(&[("solution.py", SOLUTION)]);
+    author.run("new lab --reference solution.py", "41\n").success();
+    record(&author, "solution.py", &["middle([])", "middle([3, 1, 2])"]).success();
+    let changed = |from: &str, to: &str| author.judged("a.py", &SOLUTION.replace(from, to));
     assert_eq!(changed("'Middle'", "'The median is'"), verdicts("", ""));
     assert_eq!(changed("else None", "else 0"), verdicts("middle-2", ""));
     assert_eq!(changed("items.sort()", "items = sorted(items)"), verdicts("", "middle-2"));
@@ -114,20 +114,20 @@ fn c_functions_are_graded_one_by_one() {
     const C: &str = "double half(int n) { return n / 2.0; }
 void fill(int *cells, int n) { while (n--) cells[n] = n; }
 void shout(char *text) { *text -= 32; }\n";
-    let desk = lab(
+    let author = lab(
         "solution.c",
         C,
         &["half(3)", "int a[3] = {9, 9, 9}; fill(a, 3);", "char s[] = \"ab\"; shout(s)"],
     );
     let own_main = C.replace("double half", "float half")
         + "#include <stdio.h>\nint main(void) { return getchar(); }\n";
-    assert_eq!(desk.judged("a.c", &own_main), verdicts("", ""));
+    assert_eq!(author.judged("a.c", &own_main), verdicts("", ""));
     assert_eq!(
-        desk.judged("a.c", &C.replace("2.0", "2").replace("shout", "yell")),
+        author.judged("a.c", &C.replace("2.0", "2").replace("shout", "yell")),
         verdicts("half shout", "")
     );
     assert_eq!(
-        desk.judged("a.c", &C.replace("n--) cells[n] = n", "n) cells[0] = n")),
+        author.judged("a.c", &C.replace("n--) cells[n] = n", "n) cells[0] = n")),
         verdicts("fill", "")
     );
 }
@@ -145,19 +145,19 @@ double mean(const std::vector<int> &all) {
 void trade(int &a, int &b) { int kept = a; a = b; b = kept; }
 int twice(int n) { return 2 * n; }
 "#;
-    let desk = lab(
+    let author = lab(
         "solution.cpp",
         CPP,
         &["mean({1, 2, 4})", "mean({})", "int a = 1, b = 2; trade(a, b)", "twice(4)"],
     );
     let own_main = CPP.to_owned() + "#include <iostream>\nint main() { int n; std::cin >> n; }\n";
-    assert_eq!(desk.judged("a.cpp", &own_main), verdicts("", ""));
+    assert_eq!(author.judged("a.cpp", &own_main), verdicts("", ""));
     let faulty = CPP
         .replace("int &a, int &b", "int *a, int *b")
         .replace("int kept", "int *kept")
         .replace("return 2 * n", "for (;;) {}");
-    assert_eq!(desk.judged("a.cpp", &faulty), verdicts("trade twice", ""));
-    assert_eq!(desk.judged("a.cpp", &CPP.replace("mean", "average")), verdicts("mean", ""));
+    assert_eq!(author.judged("a.cpp", &faulty), verdicts("trade twice", ""));
+    assert_eq!(author.judged("a.cpp", &CPP.replace("mean", "average")), verdicts("mean", ""));
 }
 
 #[test]
@@ -167,37 +167,38 @@ fn java_methods_are_graded_one_by_one() {
     static void clear(int[] all) { all[0] = 0; }
     static String flip(String text) { return new StringBuilder(text).reverse().toString(); }
 }"#;
-    let desk = lab(
+    let author = lab(
         "Tools.java",
         JAVA,
         &["Tools.mean(new int[] {1, 2})", "clear(new int[] {1, 2})", "flip(\"ab\")"],
     );
     let own_main = "package week3; public class Main { public static void main(String[] args) { new java.util.Scanner(System.in).next(); } private";
     assert_eq!(
-        desk.judged("Main.java", &JAVA.replace("public class Tools {", own_main)),
+        author.judged("Main.java", &JAVA.replace("public class Tools {", own_main)),
         verdicts("", "")
     );
     let faulty = JAVA.replace("flip", "flop").replace("all[0] = 0;", "while (true) {}");
-    assert_eq!(desk.judged("Main.java", &faulty), verdicts("clear flip", ""));
+    assert_eq!(author.judged("Main.java", &faulty), verdicts("clear flip", ""));
 }
 
 /// `class` adds with `+=`. Each student's file has a main program of its own too.
 fn under_a_driver(files: [(&str, &str); 2], own_main: &str, more: &str) {
     let [(name, class), (driver, _)] = files;
-    let desk = Desk::with(&files);
-    desk.write(
+    let author = Author::with(&files);
+    author.write(
         "counter.h",
         "class Counter { int total = 0; public: void add(int n); int get() { return total; } };\n",
     );
-    desk.run(&format!("new lab --reference {name} --driver {driver}{more}"), "")
+    author
+        .run(&format!("new lab --reference {name} --driver {driver}{more}"), "")
         .success()
         .stdout(contains("Total 7"));
-    desk.run("export student lab --out bundle", "").success();
-    std::fs::remove_dir_all(desk.0.path().join("lab")).unwrap();
-    std::fs::rename(desk.0.path().join("bundle"), desk.0.path().join("lab")).unwrap();
+    author.run("export student lab --out bundle", "").success();
+    std::fs::remove_dir_all(author.0.path().join("lab")).unwrap();
+    std::fs::rename(author.0.path().join("bundle"), author.0.path().join("lab")).unwrap();
     let sent = format!("sent-{name}");
-    assert_eq!(desk.judged(&sent, &format!("{class}{own_main}")), verdicts("", ""));
-    assert_eq!(desk.judged(&sent, &class.replace("+=", "=")), verdicts("transcript", ""));
+    assert_eq!(author.judged(&sent, &format!("{class}{own_main}")), verdicts("", ""));
+    assert_eq!(author.judged(&sent, &class.replace("+=", "=")), verdicts("transcript", ""));
 }
 
 #[test]

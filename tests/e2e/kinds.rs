@@ -2,7 +2,7 @@
 
 use predicates::str::contains;
 
-use crate::authoring::{Desk, verdicts};
+use crate::authoring::{Author, verdicts};
 use crate::sums::{json, stdout};
 use crate::support::{requirement, with_status, write};
 
@@ -18,12 +18,13 @@ use Grade::{Asked, Right, Wrong};
 /// `grades` are in fixed wording, and then in free wording where that reads the output in its own way.
 fn kind(typed: &str, files: &[(&str, &str)], grades: &[Grade]) {
     for (wording, expected) in ["fixed", "free"].iter().zip(grades) {
-        let desk = Desk::with(files);
+        let author = Author::with(files);
         let given = files.iter().filter(|(name, _)| name.ends_with(".txt") && !name.contains('/'));
         let given: String = given.map(|(name, _)| format!(" --input-file {name}")).collect();
-        desk.run(&format!("new lab --reference {} --wording {wording}{given}", files[0].0), typed)
+        author
+            .run(&format!("new lab --reference {} --wording {wording}{given}", files[0].0), typed)
             .success();
-        let report = json(&desk.run("check lab student --format json", ""));
+        let report = json(&author.run("check lab student --format json", ""));
         let has = |status| !with_status(&report, status).is_empty();
         let grade = if has("fail") {
             Wrong
@@ -37,21 +38,21 @@ fn kind(typed: &str, files: &[(&str, &str)], grades: &[Grade]) {
 }
 
 /// A lab in fixed wording, with one case for each of `typed`.
-fn fixed(name: &str, solution: &str, typed: &[&str]) -> Desk {
-    let desk = Desk::with(&[(name, solution)]);
+fn fixed(name: &str, solution: &str, typed: &[&str]) -> Author {
+    let author = Author::with(&[(name, solution)]);
     for typed in typed {
-        desk.run(&format!("new lab --reference {name} --wording fixed"), typed).success();
+        author.run(&format!("new lab --reference {name} --wording fixed"), typed).success();
     }
-    desk
+    author
 }
 
-fn amend(desk: &Desk, from: &str, to: &str) {
-    desk.write("lab/assignment.toml", &desk.read("lab/assignment.toml").replacen(from, to, 1));
+fn amend(author: &Author, from: &str, to: &str) {
+    author.write("lab/assignment.toml", &author.read("lab/assignment.toml").replacen(from, to, 1));
 }
 
-fn add_requirement(desk: &Desk, id: &str, lines: &str) {
+fn add_requirement(author: &Author, id: &str, lines: &str) {
     amend(
-        desk,
+        author,
         "[[case]]",
         &format!("[[requirement]]\nid = '{id}'\nrule = ''\npoints = 1\n{lines}\n[[case]]"),
     );
@@ -527,13 +528,13 @@ int main(void) {
 
 #[test]
 fn other_code_pages() {
-    let desk = fixed("ref.py", "print('Ответ', 2 * int(input()))\n", &["21\n"]);
+    let author = fixed("ref.py", "print('Ответ', 2 * int(input()))\n", &["21\n"]);
     write(
-        desk.0.path(),
+        author.0.path(),
         "lab.py",
         b"# -*- coding: cp1251 -*-\nprint('\xce\xf2\xe2\xe5\xf2', 2 * int(input()))\n",
     );
-    desk.run("check lab lab.py", "").success().stdout(contains("20 of 20"));
+    author.run("check lab lab.py", "").success().stdout(contains("20 of 20"));
 }
 
 #[test]
@@ -546,12 +547,13 @@ fn a_filter_may_print_as_it_reads_or_afterwards() {
         ("free", AFTERWARDS, AS_IT_READS),
         ("free", AS_IT_READS, AFTERWARDS),
     ] {
-        let desk = Desk::with(&[("ref.py", solution)]);
-        desk.run(&format!("new lab --reference ref.py --wording {wording}"), "red fox\nblue hen\n")
+        let author = Author::with(&[("ref.py", solution)]);
+        author
+            .run(&format!("new lab --reference ref.py --wording {wording}"), "red fox\nblue hen\n")
             .success();
-        assert_eq!(desk.judged("a.py", other), verdicts("", ""), "{wording}");
+        assert_eq!(author.judged("a.py", other), verdicts("", ""), "{wording}");
         assert_ne!(
-            desk.judged("a.py", &other.replace(".upper()", "")),
+            author.judged("a.py", &other.replace(".upper()", "")),
             verdicts("", ""),
             "{wording}"
         );
@@ -560,41 +562,42 @@ fn a_filter_may_print_as_it_reads_or_afterwards() {
 
 #[test]
 fn the_input_may_end_without_a_newline_in_every_language() {
-    let desk = fixed(
+    let author = fixed(
         "ref.py",
         "import sys\nprint(len(sys.stdin.read()), 'bytes')\n",
         &["ab\ncd\n", "ab\ncd"],
     );
-    assert!(desk.read("lab/snapshots/case-2.txt").contains("5 bytes"));
+    assert!(author.read("lab/snapshots/case-2.txt").contains("5 bytes"));
     let c = "#include <stdio.h>\nint main(void) { int n = 0; while (getchar() != EOF) n++; printf(\"%d bytes\", n); }\n";
     let java = "class A { public static void main(String[] a) throws Exception { System.out.println(System.in.readAllBytes().length + \" bytes\"); } }";
-    assert_eq!(desk.judged("a.c", c), verdicts("", ""));
-    assert_eq!(desk.judged("A.java", java), verdicts("", ""));
-    assert_eq!(desk.judged("a.c", &c.replace("!= EOF", "!= 0")).0, "finishes");
+    assert_eq!(author.judged("a.c", c), verdicts("", ""));
+    assert_eq!(author.judged("A.java", java), verdicts("", ""));
+    assert_eq!(author.judged("a.c", &c.replace("!= EOF", "!= 0")).0, "finishes");
 
-    desk.write("two.c", "#include <stdio.h>\nint main(void) { int a = 0, b = 0; scanf(\"%d %d\", &a, &b); printf(\"%d\", a + b); }\n");
-    desk.run("new short --reference two.c", "4\n").code(2).stderr(contains("still wanted more"));
+    author.write("two.c", "#include <stdio.h>\nint main(void) { int a = 0, b = 0; scanf(\"%d %d\", &a, &b); printf(\"%d\", a + b); }\n");
+    author.run("new short --reference two.c", "4\n").code(2).stderr(contains("still wanted more"));
 }
 
 #[test]
 fn stored_tests_become_cases_and_a_disagreement_is_told() {
-    let desk = Desk::with(&[
+    let author = Author::with(&[
         ("ref.py", "print(2 * int(input()))\n"),
         ("tests/small.in", "2\n"),
         ("tests/small.out", "4\r\n"),
         ("tests/test 2.in", "5"),
         ("tests/test 2.out", "11\n"),
     ]);
-    let told =
-        stdout(&desk.run("new lab --reference ref.py --wording fixed --tests tests", "").success())
-            .to_owned();
+    let told = stdout(
+        &author.run("new lab --reference ref.py --wording fixed --tests tests", "").success(),
+    )
+    .to_owned();
     assert!(
         told.contains("disagrees with test 2.out at line 1: it prints `10`, and the file has `11`"),
         "{told}"
     );
     assert!(!told.contains("small.out"), "{told}");
-    assert_eq!(desk.judged("a.py", "print(int(input()) + 2)\n"), verdicts("transcript", ""));
-    desk.run("new lab --tests lab", "").code(2).stderr(contains("no file NAME.in"));
+    assert_eq!(author.judged("a.py", "print(int(input()) + 2)\n"), verdicts("transcript", ""));
+    author.run("new lab --tests lab", "").code(2).stderr(contains("no file NAME.in"));
 }
 
 #[test]
@@ -603,24 +606,31 @@ fn a_written_file_is_judged_and_shown_and_cannot_be_brought() {
         "import tools\nopen('out.txt', 'w').write(f'Total {tools.total(open(\"in.txt\"))}')\n";
     for wording in ["fixed", "free"] {
         let tools = "def total(lines):\n    return sum(map(int, lines))\n";
-        let desk = Desk::with(&[("ref.py", solution), ("tools.py", tools), ("in.txt", "40\n85\n")]);
+        let author =
+            Author::with(&[("ref.py", solution), ("tools.py", tools), ("in.txt", "40\n85\n")]);
         let files = "--provide tools.py --input-file in.txt --output-file out.txt";
-        desk.run(&format!("new lab --reference ref.py --wording {wording} {files}"), "").success();
-        desk.run("show lab", "")
+        author
+            .run(&format!("new lab --reference ref.py --wording {wording} {files}"), "")
+            .success();
+        author
+            .run("show lab", "")
             .stdout(contains("it is given the file in.txt"))
             .stdout(contains("Total 125"));
-        assert_eq!(desk.judged("a.py", &solution.replace("out.txt", "Out.txt")), verdicts("", ""));
+        assert_eq!(
+            author.judged("a.py", &solution.replace("out.txt", "Out.txt")),
+            verdicts("", "")
+        );
         assert_ne!(
-            desk.judged("a.py", &solution.replace("{tools", "{1 + tools")).0,
+            author.judged("a.py", &solution.replace("{tools", "{1 + tools")).0,
             "",
             "{wording}"
         );
-        desk.run("check lab a.py", "").stdout(contains("Wrote")).stdout(contains("Total 126"));
-        desk.write("sent/out.txt", "Total 125");
-        desk.write("sent/a.py", "name = 'out.txt'\n");
+        author.run("check lab a.py", "").stdout(contains("Wrote")).stdout(contains("Total 126"));
+        author.write("sent/out.txt", "Total 125");
+        author.write("sent/a.py", "name = 'out.txt'\n");
         assert_ne!(
-            json(&desk.run("check lab sent --format json", ""))["score"],
-            json(&desk.run("check lab ref.py --format json", ""))["score"]
+            json(&author.run("check lab sent --format json", ""))["score"],
+            json(&author.run("check lab ref.py --format json", ""))["score"]
         );
     }
 }
@@ -629,10 +639,10 @@ fn a_written_file_is_judged_and_shown_and_cannot_be_brought() {
 fn a_wrong_value_comes_before_a_slip_and_a_slip_costs_little() {
     const SOLUTION: &str =
         "n = int(input('Number: '))\nprint('Double', 2 * n)\nprint('Square', n * n)\n";
-    let desk = fixed("ref.py", SOLUTION, &["7\n", "9\n"]);
+    let author = fixed("ref.py", SOLUTION, &["7\n", "9\n"]);
     let transcript = |source: String| {
-        desk.write("a.py", &source);
-        requirement(&json(&desk.run("check lab a.py --format json", "")), "transcript").clone()
+        author.write("a.py", &source);
+        requirement(&json(&author.run("check lab a.py --format json", "")), "transcript").clone()
     };
     assert_eq!(transcript(SOLUTION.replace("Number", "Enter it"))["points"], 14.0);
     assert_eq!(transcript(SOLUTION.replace("Square", "Sqaure"))["points"], 14.0);
@@ -647,16 +657,16 @@ fn a_wrong_value_comes_before_a_slip_and_a_slip_costs_little() {
 #[test]
 fn the_manifest_says_what_else_counts() {
     const SOLUTION: &str = "import sys\nprint('Mass 2000.50')\nprint('Done')\nsys.exit(3)\n";
-    let desk = fixed("ref.py", SOLUTION, &[""]);
-    amend(&desk, "partial_credit = true", "any_order = true");
+    let author = fixed("ref.py", SOLUTION, &[""]);
+    amend(&author, "partial_credit = true", "any_order = true");
     add_requirement(
-        &desk,
+        &author,
         "form",
         "check = 'transcript'\nany_order = true\nstrict = ['case', 'zeros', 'signs', 'layout']",
     );
-    add_requirement(&desk, "near", "check = 'numbers'\nrelative_tolerance = 0.01");
-    add_requirement(&desk, "code", "check = 'exit-code'");
-    let failed = |from, to| desk.judged("a.py", &SOLUTION.replace(from, to)).0;
+    add_requirement(&author, "near", "check = 'numbers'\nrelative_tolerance = 0.01");
+    add_requirement(&author, "code", "check = 'exit-code'");
+    let failed = |from, to| author.judged("a.py", &SOLUTION.replace(from, to)).0;
     assert_eq!(
         failed("print('Mass 2000.50')\nprint('Done')", "print('Done')\nprint('Mass 2000.50')"),
         ""
@@ -669,28 +679,28 @@ fn the_manifest_says_what_else_counts() {
     assert_eq!(failed("exit(3)", "exit()"), "code");
     let c = "#include <stdio.h>\nint main(void) { puts(\"Mass 2000.50\\nDone\"); return 3; }\n";
     let java = "class A { public static void main(String[] a) { System.out.println(\"Mass 2000.50\\nDone\"); System.exit(3); } }";
-    assert_eq!([desk.judged("a.c", c).0, desk.judged("A.java", java).0], ["", ""]);
+    assert_eq!([author.judged("a.c", c).0, author.judged("A.java", java).0], ["", ""]);
 }
 
 #[test]
 fn the_course_chooses_its_flags_and_standard() {
     const C: &str =
         "#include <stdio.h>\nint main(void) { int n = 4; printf(\"%d\", n); return 0; }\n";
-    let desk = fixed("ref.c", C, &[""]);
-    add_requirement(&desk, "clean", "check = 'no-warnings'");
+    let author = fixed("ref.c", C, &[""]);
+    add_requirement(&author, "clean", "check = 'no-warnings'");
     amend(
-        &desk,
+        &author,
         "[reference]",
         "[build]\nstandard = 'c89'\nflags = ['-Wall', '-DFOUR=4']\n[reference]",
     );
-    assert_eq!(desk.judged("a.c", &C.replace('4', "FOUR")), verdicts("", ""));
-    assert_eq!(desk.judged("a.c", &C.replace("int n", "int unused, n")), verdicts("clean", ""));
+    assert_eq!(author.judged("a.c", &C.replace('4', "FOUR")), verdicts("", ""));
+    assert_eq!(author.judged("a.c", &C.replace("int n", "int unused, n")), verdicts("clean", ""));
     assert_eq!(
-        desk.judged("a.c", &C.replace("printf", "for (int i = 0; i < 1; i++) printf")).0,
+        author.judged("a.c", &C.replace("printf", "for (int i = 0; i < 1; i++) printf")).0,
         "builds"
     );
     let java = "class A { public static void main(String[] a) { new java.util.ArrayList().add(1); System.out.print(4); } }";
-    assert_eq!(desk.judged("A.java", java), verdicts("clean", ""));
-    amend(&desk, "'-Wall'", "'-o/tmp/x'");
-    desk.run("check lab a.c", "").code(2).stderr(contains("cannot be passed to the compiler"));
+    assert_eq!(author.judged("A.java", java), verdicts("clean", ""));
+    amend(&author, "'-Wall'", "'-o/tmp/x'");
+    author.run("check lab a.c", "").code(2).stderr(contains("cannot be passed to the compiler"));
 }

@@ -173,8 +173,8 @@ fn signalled(bare: &Bare, signal: Signal) -> Output {
     let source = "#include <signal.h>\n#include <stdio.h>\n#include <unistd.h>\n\
                   int main(void) { signal(SIGHUP, SIG_IGN); if (!fork()) fopen(\"up\", \"w\"); alarm(60); pause(); }";
     let mut labcheck = bare.check("waits.c", source).stdout(Stdio::piped()).spawn().unwrap();
-    let rooms = || std::fs::read_dir(bare.path("tmp")).unwrap().flatten();
-    while !rooms().any(|room| room.path().join("work/up").exists()) {
+    let sandboxes = || std::fs::read_dir(bare.path("tmp")).unwrap().flatten();
+    while !sandboxes().any(|sandbox| sandbox.path().join("work/up").exists()) {
         assert!(labcheck.try_wait().unwrap().is_none());
         std::thread::sleep(Duration::from_millis(20));
     }

@@ -11,9 +11,9 @@ fn the_tutorial_goes_from_a_solution_to_a_graded_class_in_under_ten_commands() {
     let solution = std::fs::read_to_string(repo("docs/tutorial/dice.py")).unwrap();
     assert!(page.contains(&solution));
 
-    let desk = tempfile::tempdir().unwrap();
+    let author = tempfile::tempdir().unwrap();
     let copied =
-        Command::new("cp").arg("-r").arg(repo("docs/tutorial/.")).arg(desk.path()).status();
+        Command::new("cp").arg("-r").arg(repo("docs/tutorial/.")).arg(author.path()).status();
     assert!(copied.unwrap().success());
     let path = format!(
         "{}:{}",
@@ -27,7 +27,7 @@ fn the_tutorial_goes_from_a_solution_to_a_graded_class_in_under_ten_commands() {
     for step in steps {
         let (command, promised) = step.split_once('\n').unwrap();
         let mut shell = Command::new("sh");
-        shell.args(["-c", command]).current_dir(desk.path()).env("PATH", &path);
+        shell.args(["-c", command]).current_dir(author.path()).env("PATH", &path);
         let output = shell.env("LABCHECK_CACHE", shared_cache()).output().unwrap();
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert_eq!(
@@ -40,7 +40,7 @@ fn the_tutorial_goes_from_a_solution_to_a_graded_class_in_under_ten_commands() {
         }
     }
 
-    let results = std::fs::read(desk.path().join("results/results.json")).unwrap();
+    let results = std::fs::read(author.path().join("results/results.json")).unwrap();
     let results: serde_json::Value = serde_json::from_slice(&results).unwrap();
     let students = results["students"].as_array().unwrap().iter();
     let scores: Vec<_> =
@@ -48,19 +48,19 @@ fn the_tutorial_goes_from_a_solution_to_a_graded_class_in_under_ten_commands() {
     let expected = [(20.0, true), (19.5, true), (20.0, true), (18.0, false)];
     assert_eq!(scores, expected.map(|(score, done)| (Some(score), Some(done))));
 
-    let manifest = std::fs::read_to_string(desk.path().join("dice/assignment.toml")).unwrap();
+    let manifest = std::fs::read_to_string(author.path().join("dice/assignment.toml")).unwrap();
     assert!(
         manifest.contains(page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap())
     );
 
     // The page goes on to answer the question.
-    let questions = std::fs::read_to_string(desk.path().join("results/questions.csv")).unwrap();
-    write(desk.path(), "results/questions.csv", format!("{}wrong\n", questions.trim_end()));
+    let questions = std::fs::read_to_string(author.path().join("results/questions.csv")).unwrap();
+    write(author.path(), "results/questions.csv", format!("{}wrong\n", questions.trim_end()));
     labcheck()
-        .current_dir(desk.path())
+        .current_dir(author.path())
         .args(["grade", "dice", "class", "--out", "results"])
         .assert()
         .success();
-    let grades = std::fs::read_to_string(desk.path().join("results/grades.csv")).unwrap();
+    let grades = std::fs::read_to_string(author.path().join("results/grades.csv")).unwrap();
     assert!(grades.contains("dee,dee,graded,18,20,0,yes"), "{grades}");
 }

@@ -9,7 +9,7 @@ use crate::build::compiled::{Compiled, Files, Product};
 use crate::build::{Once, Site, toolchain};
 use crate::cache;
 use crate::limits::Limits;
-use crate::run::{Budget, Event, Exit, Job, Life, Role, Room, steer};
+use crate::run::{Budget, Event, Exit, Job, Life, Role, Sandbox, steer};
 
 const OLDEST: u32 = 11;
 const COMPILER: (&str, &str) = ("Compiler.java", include_str!("Compiler.java"));
@@ -59,13 +59,13 @@ impl Jdk {
         self.home.join("bin").join(name)
     }
 
-    /// A room with labcheck's classes in it.
-    pub fn room(&self, site: &Site) -> Result<Room> {
-        let room = Room::new(site.confinement, &self.readable)?;
+    /// A sandbox with labcheck's classes in it.
+    pub fn sandbox(&self, site: &Site) -> Result<Sandbox> {
+        let sandbox = Sandbox::new(site.confinement, &self.readable)?;
         for (name, class) in &*self.runtime.get(|| self.build_runtime(site))? {
-            room.install(&format!("runtime/labcheck/{name}.class"), class)?;
+            sandbox.install(&format!("runtime/labcheck/{name}.class"), class)?;
         }
-        Ok(room)
+        Ok(sandbox)
     }
 
     fn build_runtime(&self, site: &Site) -> Result<Files> {
@@ -76,8 +76,8 @@ impl Jdk {
         if let Some(cached) = site.cache.get(&key).and_then(|bytes| Compiled::from_bytes(&bytes)) {
             return Ok(cached.files);
         }
-        let room = Room::new(site.confinement, &self.readable)?;
-        sources().try_for_each(|(name, text)| room.put(name, text))?;
+        let sandbox = Sandbox::new(site.confinement, &self.readable)?;
+        sources().try_for_each(|(name, text)| sandbox.put(name, text))?;
         let options = [
             "-J-Xmx256m",
             "-J-XX:+UseSerialGC",
@@ -98,14 +98,14 @@ impl Jdk {
             role: Role::Compiler,
             life: Life::Once,
         };
-        let (event, printed) = room.complete(&job)?;
+        let (event, printed) = sandbox.complete(&job)?;
         ensure!(
             event == Event::Ended(Exit::Code(0)),
             "{} cannot build labcheck's own classes: {printed}",
             self.version
         );
         let compiled =
-            Compiled { files: classes_in(&room)?, ..Product::Program(String::new()).into() };
+            Compiled { files: classes_in(&sandbox)?, ..Product::Program(String::new()).into() };
         site.cache.put(&key, compiled.to_bytes()?);
         Ok(compiled.files)
     }
@@ -124,9 +124,9 @@ fn home_of(javac: &Path) -> Result<PathBuf> {
 }
 
 /// The class files in the working folder, by their names without the extension.
-pub fn classes_in(room: &Room) -> Result<Files> {
+pub fn classes_in(sandbox: &Sandbox) -> Result<Files> {
     let mut classes = Files::new();
-    for entry in fs::read_dir(room.work())? {
+    for entry in fs::read_dir(sandbox.work())? {
         let entry = entry?;
         if let Some(name) = entry.file_name().to_string_lossy().strip_suffix(".class") {
             classes.insert(name.to_owned(), fs::read(entry.path())?);

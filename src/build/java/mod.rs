@@ -196,7 +196,7 @@ impl Builder for Java {
         entry: &str,
         limits: &Limits,
     ) -> Result<Box<dyn Program>> {
-        let (room, java) = (self.jdk.room(site)?, self.jdk.tool("java"));
-        Ok(Box::new(Jvm::new(room, &java, &compiled.files, entry, limits)?))
+        let (sandbox, java) = (self.jdk.sandbox(site)?, self.jdk.tool("java"));
+        Ok(Box::new(Jvm::new(sandbox, &java, &compiled.files, entry, limits)?))
     }
 }

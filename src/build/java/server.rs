@@ -7,7 +7,7 @@ use crate::build::Site;
 use crate::build::compiled::Files;
 use crate::language::Source;
 use crate::limits::{Limits, MB};
-use crate::run::{Budget, Event, Limit, Process, Role, Room, java_job};
+use crate::run::{Budget, Event, Limit, Process, Role, Sandbox, java_job};
 
 pub enum Answer {
     /// The classes, and what javac printed.
@@ -17,17 +17,17 @@ pub enum Answer {
 }
 
 pub struct Server {
-    // Before the room, so that it ends before its folder goes.
+    // Before the sandbox, so that it ends before its folder goes.
     process: Process,
-    room: Room,
+    sandbox: Sandbox,
 }
 
 impl Server {
     pub fn start(site: &Site, jdk: &Jdk, limits: &Limits) -> Result<Self> {
-        let room = jdk.room(site)?;
+        let sandbox = jdk.sandbox(site)?;
         let budget = Budget { memory: 512 * MB, ..Budget::for_compiler(limits) };
         let job = java_job(&jdk.tool("java"), "labcheck.Compiler", &[], budget, Role::Compiler);
-        Ok(Self { process: Process::start(&room, &job)?, room })
+        Ok(Self { process: Process::start(&sandbox, &job)?, sandbox })
     }
 
     /// Gives itself back if it can take another request.
@@ -38,10 +38,10 @@ impl Server {
         limits: &Limits,
     ) -> Result<(Option<Self>, Answer)> {
         let names: String = sources.iter().flat_map(|source| [&source.name, "\n"]).collect();
-        self.room.put("names", names)?;
-        self.room.put("options", options.join("\n"))?;
+        self.sandbox.put("names", names)?;
+        self.sandbox.put("options", options.join("\n"))?;
         for (index, source) in sources.iter().enumerate() {
-            self.room.put(&index.to_string(), &source.text)?;
+            self.sandbox.put(&index.to_string(), &source.text)?;
         }
         self.process.renew(Budget::for_compiler(limits))?;
         self.process.tell(b".")?;
@@ -51,7 +51,7 @@ impl Server {
             let printed = || String::from_utf8_lossy(output).into_owned();
             match event {
                 Event::Progress if notes.ends_with(b"built\n") => {
-                    break Answer::Built(classes_in(&self.room)?, printed());
+                    break Answer::Built(classes_in(&self.sandbox)?, printed());
                 }
                 Event::Progress if notes.ends_with(b"refused\n") => {
                     break Answer::Refused(printed());
@@ -65,7 +65,7 @@ impl Server {
                 ),
             }
         };
-        self.room.clear()?;
+        self.sandbox.clear()?;
         Ok((Some(self), answer))
     }
 }

@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::build::diagnostic::Diagnostic;
 use crate::build::{Site, toolchain};
 use crate::limits::Limits;
-use crate::run::{Budget, Event, Exit, Job, Life, Limit, Role, Room};
+use crate::run::{Budget, Event, Exit, Job, Life, Limit, Role, Sandbox};
 use crate::text::pattern;
 
 pub const OUTPUT: &str = ".output";
@@ -48,11 +48,11 @@ impl Compiler {
         })
     }
 
-    /// A program's room needs the installation too, for the compiler's own C++ library.
-    pub fn room(&self, site: &Site, also: Option<&Path>) -> Result<Room> {
+    /// A program's sandbox needs the installation too, for the compiler's own C++ library.
+    pub fn sandbox(&self, site: &Site, also: Option<&Path>) -> Result<Sandbox> {
         let readable: Vec<_> =
             self.readable.iter().cloned().chain(also.map(Path::to_owned)).collect();
-        Room::new(site.confinement, &readable)
+        Sandbox::new(site.confinement, &readable)
     }
 
     pub fn flags(&self, standard: Standard) -> Vec<String> {
@@ -123,10 +123,10 @@ impl Compiler {
         text: &str,
         args: &[impl ToString],
     ) -> Result<Vec<u8>> {
-        let room = self.room(site, None)?;
-        room.put(name, text)?;
+        let sandbox = self.sandbox(site, None)?;
+        sandbox.put(name, text)?;
         let args = args.iter().map(ToString::to_string).collect();
-        match (room.complete(&self.job(args, &Limits::default()))?, room.take(OUTPUT)) {
+        match (sandbox.complete(&self.job(args, &Limits::default()))?, sandbox.take(OUTPUT)) {
             ((Event::Ended(Exit::Code(0)), _), Some(made)) => Ok(made),
             ((_, printed), _) => {
                 bail!("{} cannot build labcheck's {name}: {}", self.version, printed.trim())

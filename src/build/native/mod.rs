@@ -92,12 +92,12 @@ impl Native {
         can_serve: bool,
         limits: &Limits,
     ) -> Result<Box<dyn Program>> {
-        let room = self.compiler.room(site, None)?;
-        room.install("program", program)?;
-        room.install("shim.so", &*self.shim(site)?)?;
+        let sandbox = self.compiler.sandbox(site, None)?;
+        sandbox.install("program", program)?;
+        sandbox.install("shim.so", &*self.shim(site)?)?;
         env.push(("LD_PRELOAD", "../bin/shim.so".to_owned()));
         let launch = Launch { program: "../bin/program".into(), args: Vec::new(), env, can_serve };
-        Ok(Box::new(Forked::new(room, launch, limits)))
+        Ok(Box::new(Forked::new(sandbox, launch, limits)))
     }
 
     fn attempt(
@@ -109,8 +109,8 @@ impl Native {
     ) -> Result<Attempt> {
         let header =
             quickly.then(|| self.precompiled.for_recipe(site, &self.compiler, recipe)).flatten();
-        let room = self.compiler.room(site, header.as_deref())?;
-        recipe.lay_out(&room)?;
+        let sandbox = self.compiler.sandbox(site, header.as_deref())?;
+        recipe.lay_out(&sandbox)?;
         let mut args = self.compiler.flags(recipe.standard);
         if let Some(header) = header {
             args.extend([
@@ -126,13 +126,13 @@ impl Native {
         if recipe.steers_engines
             && let Some(engines) = &*self.engines(site)?
         {
-            room.install("labcheck-engines.o", engines)?;
+            sandbox.install("labcheck-engines.o", engines)?;
             args.extend(["-x", "none", "../bin/labcheck-engines.o", "-ldl"].map(String::from));
         }
         args.extend(self.compiler.link_flags());
-        let (event, printed) = room.complete(&self.compiler.job(args, limits))?;
+        let (event, printed) = sandbox.complete(&self.compiler.job(args, limits))?;
         let mut found = diagnostic::parse(&printed, &recipe.sources);
-        match (event, room.take(compiler::OUTPUT)) {
+        match (event, sandbox.take(compiler::OUTPUT)) {
             (Event::Ended(Exit::Code(0)), Some(program)) => {
                 return Ok(Attempt::Built(program, found));
             }

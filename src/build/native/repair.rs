@@ -13,7 +13,7 @@ use crate::assignment::BuildOptions;
 use crate::build::compiled::Product;
 use crate::build::diagnostic::Diagnostic;
 use crate::language::Source;
-use crate::run::Room;
+use crate::run::Sandbox;
 use crate::text::{file_name, pattern};
 
 /// GCC's, Clang's and the linker's ways to say that a name is unknown.
@@ -148,15 +148,15 @@ impl Recipe {
         self.sources.iter().filter(|source| self.units.contains(&source.name))
     }
 
-    pub fn lay_out(&self, room: &Room) -> Result<()> {
+    pub fn lay_out(&self, sandbox: &Sandbox) -> Result<()> {
         for source in &self.sources {
-            room.put(&source.name, &source.text)?;
+            sandbox.put(&source.name, &source.text)?;
         }
         for (name, text) in headers::STAND_INS {
-            room.install(name, text)?;
+            sandbox.install(name, text)?;
         }
         for (name, target) in &self.aliases {
-            room.install(name, format!("#include {target}\n"))?;
+            sandbox.install(name, format!("#include {target}\n"))?;
         }
         let mut prelude: String =
             self.added_headers.iter().map(|h| format!("#include <{h}>\n")).collect();
@@ -166,7 +166,7 @@ impl Recipe {
         if self.flushes_input {
             prelude += &format!("#pragma GCC system_header\n{FLUSH_INPUT}");
         }
-        room.install("labcheck-prelude.h", prelude)
+        sandbox.install("labcheck-prelude.h", prelude)
     }
 
     pub fn args(&self) -> Vec<String> {

@@ -9,7 +9,7 @@ use super::compiled::{Compiled, Product};
 use super::{Builder, Project, Site, diagnostic, entry, toolchain};
 use crate::language::{Source, descendants};
 use crate::limits::Limits;
-use crate::run::{Budget, Event, Exit, Forked, Job, Launch, Life, Program, Role, Room, steer};
+use crate::run::{Budget, Event, Exit, Forked, Job, Launch, Life, Program, Role, Sandbox, steer};
 use crate::text::file_name;
 
 const CHECKER: &str = include_str!("check.py");
@@ -99,15 +99,15 @@ impl Builder for Python {
             Ok(program) => program,
             Err(product) => return Ok(product.into()),
         };
-        let room = Room::new(site.confinement, &self.readable)?;
-        room.install("check.py", CHECKER)?;
-        program.iter().try_for_each(|source| room.put(&source.name, &source.text))?;
+        let sandbox = Sandbox::new(site.confinement, &self.readable)?;
+        sandbox.install("check.py", CHECKER)?;
+        program.iter().try_for_each(|source| sandbox.put(&source.name, &source.text))?;
         let Launch { program: python, args, env, .. } =
             self.launch("../bin/check.py", program.iter().map(|s| s.name.clone()));
         let budget = Budget::for_compiler(limits);
         let job =
             Job { program: python, args, env, budget, role: Role::Compiler, life: Life::Once };
-        let product = match room.complete(&job)? {
+        let product = match sandbox.complete(&job)? {
             (Event::Ended(Exit::Code(0)), printed) => {
                 match diagnostic::parse(&printed, sources).first() {
                     None => Product::Program(program[0].name.clone()),
@@ -139,13 +139,13 @@ impl Builder for Python {
         entry: &str,
         limits: &Limits,
     ) -> Result<Box<dyn Program>> {
-        let room = Room::new(site.confinement, &self.readable)?;
-        room.install("launch.py", steer::PYTHON_LAUNCHER)?;
+        let sandbox = Sandbox::new(site.confinement, &self.readable)?;
+        sandbox.install("launch.py", steer::PYTHON_LAUNCHER)?;
         for (name, text) in &compiled.files {
-            room.install(&format!("program/{name}"), text)?;
+            sandbox.install(&format!("program/{name}"), text)?;
         }
         let launch = self.launch("../bin/launch.py", [format!("../bin/program/{entry}")]);
-        let mut program = Forked::new(room, launch, limits);
+        let mut program = Forked::new(sandbox, launch, limits);
         let folders = compiled
             .files
             .keys()

@@ -1,7 +1,7 @@
 use super::*;
 
 fn build(files: &[(&str, &str)]) -> Build {
-    build_in(&workshop(), files, &Limits::default())
+    build_in(&toolchains(), files, &Limits::default())
 }
 
 fn assert_runs(files: &[(&str, &str)], notes: &[&str], screen: &str) {
@@ -149,7 +149,7 @@ fn what_may_be_right_elsewhere_is_left_for_review() {
 fn a_variable_that_was_never_set_is_warned_of() {
     let text = "#include <cstdio>\nint main() { int score;\nfor (int i = 0; i < 9; i++) if (getchar()) score++;\nprintf(\"%d\", score); }";
     let source = Source { name: "a.cpp".into(), language: Language::Cpp, text: text.into() };
-    let warnings = workshop().closer_warnings(&[source], &Limits::default()).unwrap().unwrap();
+    let warnings = toolchains().closer_warnings(&[source], &Limits::default()).unwrap().unwrap();
     assert!(
         warnings[0].starts_with("a.cpp, line ") && warnings[0].contains("uninitialized"),
         "{warnings:?}"

@@ -110,7 +110,7 @@ fn a_seed_gives_the_real_numbers_in_java() {
     let newer = r#"for (var g : List.of(r, java.util.random.RandomGeneratorFactory.of("Xoshiro256PlusPlus").create(7)))
         System.out.println(g.nextInt(1, 7) + " " + g.nextInt(6) + " " + g.nextLong(9) + " " + g.nextFloat(2, 5)
             + " " + g.nextDouble(2, 5) + " " + g.nextGaussian(1, 2) + " " + g.nextExponential());"#;
-    let version = workshop().toolchain(Language::Java).unwrap();
+    let version = toolchains().version(Language::Java).unwrap();
     let has_factories = version.as_str() >= "javac 17";
     text = text.replace("NEWER", if has_factories { newer } else { "" });
     let real = without_labcheck("A.java", &text, "java A.java");

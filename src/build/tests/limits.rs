@@ -12,7 +12,7 @@ pub fn tight(name: &str, text: &str) -> Tested {
         processes: 16,
         ..Limits::default()
     };
-    build_in(&workshop(), &[(name, text)], &limits).into()
+    build_in(&toolchains(), &[(name, text)], &limits).into()
 }
 
 fn assert_endings(mut program: Tested, limits: &[(&str, Limit)], crashes: &[(&str, &str)]) {

@@ -11,17 +11,17 @@ mod terminal;
 use super::*;
 use crate::run::{Ending, Plan, Reply, Transcript};
 
-fn workshop() -> Workshop {
+fn toolchains() -> Toolchains {
     let beside_the_tests = std::env::current_exe().unwrap().with_file_name("labcheck-cache");
-    let mut workshop = Workshop::open().unwrap();
-    workshop.site.cache = Cache::at(&beside_the_tests);
-    workshop
+    let mut toolchains = Toolchains::open().unwrap();
+    toolchains.site.cache = Cache::at(&beside_the_tests);
+    toolchains
 }
 
-fn build_in(workshop: &Workshop, files: &[(&str, &str)], limits: &Limits) -> Build {
+fn build_in(toolchains: &Toolchains, files: &[(&str, &str)], limits: &Limits) -> Build {
     let files = files.iter().map(|(name, text)| (name.to_string(), text.as_bytes().to_vec()));
     let submission = Submission::from_files(files.collect(), limits).unwrap();
-    workshop.build(&submission, &[], limits).unwrap()
+    toolchains.build(&submission, &[], limits).unwrap()
 }
 
 pub struct Tested(Box<dyn Program>);
@@ -37,7 +37,7 @@ impl From<Build> for Tested {
 
 impl Tested {
     fn new(name: &str, text: &str) -> Self {
-        build_in(&workshop(), &[(name, text)], &Limits::default()).into()
+        build_in(&toolchains(), &[(name, text)], &Limits::default()).into()
     }
 
     fn run(&mut self, plan: &Plan, lines: &[&str]) -> Transcript {

@@ -66,7 +66,7 @@ fn a_process_serves_until_a_fresh_one_is_asked_for() {
         let mut server =
             |fresh, lines| program.run(&Plan { fresh, ..start(0) }, lines).turns.remove(0).output;
         let first = server(false, &[""]);
-        if workshop().confinement().notification {
+        if toolchains().confinement().notification {
             assert_eq!([server(false, &[]), server(false, &[""])], [&*first; 2], "{name}");
             assert_ne!(server(true, &[""]), first, "{name}");
         }

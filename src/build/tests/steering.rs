@@ -199,7 +199,8 @@ fn a_draw_names_its_site_and_bound_and_a_site_can_be_held() {
 
 #[test]
 fn a_built_in_reference_names_its_calls_too() {
-    let mut program = Tested::from(workshop().builtin("gettysburg-4", &Limits::default()).unwrap());
+    let mut program =
+        Tested::from(toolchains().builtin("gettysburg-4", &Limits::default()).unwrap());
     let calls = |run: Transcript| run.turns.into_iter().flat_map(|turn| turn.calls);
     let call = calls(program.run(&start(0), &["H"; 9])).next().unwrap();
     assert_eq!(call.bound, Some(2));

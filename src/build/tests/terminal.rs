@@ -32,11 +32,11 @@ fn each_line_is_typed_at_its_own_prompt_with_or_without_notifications() {
     let lines: Vec<&str> = lines.iter().map(String::as_str).collect();
     let expected: String =
         lines.iter().enumerate().map(|(i, n)| format!("{i}?[{n}]={n} ")).collect();
-    let mut workshop = workshop();
-    for notification in [workshop.confinement().notification, false] {
-        workshop.site.confinement.notification = notification;
+    let mut toolchains = toolchains();
+    for notification in [toolchains.confinement().notification, false] {
+        toolchains.site.confinement.notification = notification;
         for file in COUNTERS {
-            let mut program = Tested::from(build_in(&workshop, &[file], &Limits::default()));
+            let mut program = Tested::from(build_in(&toolchains, &[file], &Limits::default()));
             assert_eq!(program.screen(&start(0), &lines), expected, "{}", file.0);
         }
     }

@@ -9,7 +9,7 @@ use super::deadline::{Deadline, Extension, Lateness};
 use super::marks::Marking;
 use super::{copies, mends};
 use crate::assignment::{Check, Manifest};
-use crate::build::Workshop;
+use crate::build::Toolchains;
 use crate::cache::{self, BUILD_STAMP};
 use crate::class::lms::download::{Attempt, Download};
 use crate::class::matching::StudentWork;
@@ -35,7 +35,7 @@ pub struct Assessor<'a> {
     pub late_penalty: Option<Amount>,
     /// Those kept with the assignment. Reports are stored without them, to be overruled.
     pub answers: &'a Answers,
-    pub workshop: &'a Workshop,
+    pub toolchains: &'a Toolchains,
     /// The results folder.
     pub folder: &'a Path,
 }
@@ -127,7 +127,7 @@ impl Assessor<'_> {
         found.fingerprint = versioned::fingerprint_of(&found.sources);
         if let Some(fingerprint) = &found.fingerprint {
             let key = cache::key("shape", &[&BUILD_STAMP, fingerprint]);
-            found.shape = self.workshop.remembered(&key, || Ok(copies::shape(&found.sources)))?;
+            found.shape = self.toolchains.remembered(&key, || Ok(copies::shape(&found.sources)))?;
         }
         if let Some(name) = marking.mend.as_ref().filter(|_| found.report.is_some()) {
             self.judge_mend(found, name)?;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::aside::{Aside, aside};
 use super::habits::offered;
+use super::side_prompt::{SidePrompt, side_prompt};
 use crate::judge::text::words::words;
 
 const REFUSALS: [&str; 9] = ["n", "N", "no", "0", "No", "2", "q", "", "NO"];
@@ -78,10 +78,10 @@ impl Closing {
 }
 
 fn refusals(text: &str, screen: &str) -> Vec<String> {
-    let first = match aside(text) {
+    let first = match side_prompt(text) {
         _ if text.trim().is_empty() => return ["", "0", "n"].map(String::from).into(),
-        Some(Aside::Pause) => Some(String::new()),
-        Some(Aside::Again(line)) => Some(line),
+        Some(SidePrompt::Pause) => Some(String::new()),
+        Some(SidePrompt::Again(line)) => Some(line),
         None => None,
     };
     // The way out is mostly offered last.

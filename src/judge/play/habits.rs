@@ -11,7 +11,7 @@ use crate::judge::text::words::words;
 pub struct Habits {
     /// The answer to each question that is no part of the lab, by its prompt. `None` is for a prompt
     /// that only reads like one.
-    pub asides: BTreeMap<String, Option<String>>,
+    pub side_prompts: BTreeMap<String, Option<String>>,
     pub spelling: Spelling,
     /// It prints 1.234,5 for 1,234.5.
     pub has_decimal_comma: bool,

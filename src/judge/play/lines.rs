@@ -1,18 +1,18 @@
 //! Types a fixed list of lines, and deals with the questions that are no part of it.
 
-use super::aside::{Aside, aside};
 use super::habits::is_yes_or_no;
+use super::side_prompt::{SidePrompt, side_prompt};
 use crate::judge::text::screen::plain;
 use crate::run::{Reply, Turn};
 
 /// For a program that holds its window open with a read and no words: `cin >>` needs more than Enter.
 const NUDGES: [&str; 3] = ["", "", "0"];
 /// A program that pauses more often than this between two lines is going round in circles.
-const MOST_ASIDES: usize = 100;
+const MOST_SIDE_PROMPTS: usize = 100;
 
 pub struct Lines<'a> {
     lines: &'a [String],
-    /// The reference's turns. Where it asked an aside, the line is meant for that aside.
+    /// The reference's turns. Where it asked a side prompt, the line is meant for that side prompt.
     model: &'a [Turn],
     /// The turn in which each line was typed.
     pub typed_in: Vec<usize>,
@@ -36,30 +36,30 @@ impl<'a> Lines<'a> {
     pub fn reply(&mut self, turns: &[Turn]) -> Reply {
         let now = turns.len() - 1;
         let used = self.typed_in.len();
-        if now - self.typed_in.last().unwrap_or(&0) > MOST_ASIDES {
+        if now - self.typed_in.last().unwrap_or(&0) > MOST_SIDE_PROMPTS {
             return Reply::Nothing;
         }
         let question = plain(&turns[now].output);
         let is_silent = question.trim().is_empty();
         let next = self.lines.get(used);
-        let asked = aside(&question);
-        let is_meant = |asked: &Aside| {
-            let expected = self.model.get(used).and_then(|turn| aside(&plain(&turn.output)));
-            let is_answered =
-                matches!(asked, Aside::Again(_)) && next.is_some_and(|line| is_yes_or_no(line));
+        let asked = side_prompt(&question);
+        let is_meant = |asked: &SidePrompt| {
+            let expected = self.model.get(used).and_then(|turn| side_prompt(&plain(&turn.output)));
+            let is_answered = matches!(asked, SidePrompt::Again(_))
+                && next.is_some_and(|line| is_yes_or_no(line));
             is_answered
                 || expected.is_some_and(|kind| {
                     std::mem::discriminant(&kind) == std::mem::discriminant(asked)
                 })
         };
         let asked = asked.filter(|asked| next.is_none() || !(self.verbatim || is_meant(asked)));
-        let was_paused = std::mem::replace(&mut self.paused, asked == Some(Aside::Pause));
+        let was_paused = std::mem::replace(&mut self.paused, asked == Some(SidePrompt::Pause));
         if !is_silent {
             self.silent = 0;
         }
         let line = match (asked, next) {
-            (Some(Aside::Pause), _) => "",
-            (Some(Aside::Again(no)), _) => return Reply::Line(no),
+            (Some(SidePrompt::Pause), _) => "",
+            (Some(SidePrompt::Again(no)), _) => return Reply::Line(no),
             // `cin.ignore(); cin.get();` takes Enter twice, and `cin >> key` takes a character.
             (None, Some(_)) if was_paused && is_silent && self.silent + 1 < NUDGES.len() => {
                 self.paused = true;

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::aside::{Aside, aside};
 use super::closing::{Closing, Given};
 use super::habits::{Habits, is_yes_or_no, prompt_key};
+use super::side_prompt::{SidePrompt, side_prompt};
 use crate::assignment::{Assignment, Example, Model};
 use crate::judge::read::{Exit, FreeText, Reading};
 use crate::judge::runs::{RunRequest, Runs};
@@ -15,7 +15,7 @@ use crate::judge::text::screen::plain;
 use crate::run::{Ending, Limit, Plan, Reply, Turn};
 
 /// A program that asks this often between two lines of the case is going round in circles.
-const MOST_ASIDES: usize = 60;
+const MOST_SIDE_PROMPTS: usize = 60;
 const MOST_CLOSING_ANSWERS: usize = 8;
 /// How many runs may go into finding the way out.
 const MOST_RERUNS: usize = 40;
@@ -102,7 +102,7 @@ impl<'r, 'a> Player<'r, 'a> {
         mut plan: Plan,
     ) -> Result<Reading<'a>> {
         let lines = example.input().map(|line| habits.spelling.apply(line)).collect_vec();
-        let exits = self.exits.entry(habits.asides.clone()).or_default();
+        let exits = self.exits.entry(habits.side_prompts.clone()).or_default();
         loop {
             let mut typist = Typist::new(&lines, habits, &exits.closing, &exits.fields);
             let request = RunRequest {
@@ -191,7 +191,7 @@ impl<'a> Typist<'a> {
 
     fn reply(&mut self, turns: &[Turn]) -> Reply {
         let now = turns.len() - 1;
-        if now - self.typed_in.last().unwrap_or(&0) > MOST_ASIDES {
+        if now - self.typed_in.last().unwrap_or(&0) > MOST_SIDE_PROMPTS {
             return Reply::Nothing;
         }
         let text = plain(&turns[now].output);
@@ -201,13 +201,15 @@ impl<'a> Typist<'a> {
         else {
             return self.close(turns, &text, is_field);
         };
-        match (self.habits.asides.get(&self.key), aside(&text)) {
+        match (self.habits.side_prompts.get(&self.key), side_prompt(&text)) {
             (Some(Some(answer)), _) => return Reply::Line(answer.clone()),
-            (None, Some(Aside::Pause)) if !next.is_empty() => return Reply::Line(String::new()),
+            (None, Some(SidePrompt::Pause)) if !next.is_empty() => {
+                return Reply::Line(String::new());
+            }
             (None, asked)
                 if !is_field
                     && !is_yes_or_no(next)
-                    && (matches!(asked, Some(Aside::Again(_))) && next.len() > 1
+                    && (matches!(asked, Some(SidePrompt::Again(_))) && next.len() > 1
                         || self.closing.is_known(&self.key)) =>
             {
                 return self.close(turns, &text, false);
@@ -230,7 +232,8 @@ impl<'a> Typist<'a> {
         else {
             return Reply::Nothing;
         };
-        let is_guess = !given.line.is_empty() && aside(text).is_none() && !self.key.ends_with('+');
+        let is_guess =
+            !given.line.is_empty() && side_prompt(text).is_none() && !self.key.ends_with('+');
         self.exit = self.exit.max(if is_field {
             Exit::Quit
         } else if is_guess {

@@ -4,9 +4,9 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::aside::aside;
 use super::habits::{Habits, Spelling, offered, prompt_key};
 use super::player::Player;
+use super::side_prompt::side_prompt;
 use crate::assignment::{Chance, Example};
 use crate::judge::read::{Exit, Flow, Reading};
 
@@ -164,15 +164,15 @@ fn dialogues(habits: &Habits, readings: &[Reading<'_>], now: Fit) -> Vec<Habits>
     });
     for (key, text) in prompts
         .unique_by(|(key, _)| key.clone())
-        .filter(|(key, _)| !habits.asides.contains_key(key))
+        .filter(|(key, _)| !habits.side_prompts.contains_key(key))
         .take(MOST_PROMPTS)
     {
         let offered =
             offered(text).into_iter().take(3).flat_map(|word| [word.to_lowercase(), word]);
         let answers = USUAL_ANSWERS.map(String::from).into_iter().chain(offered).unique().map(Some);
-        for answer in answers.chain(aside(text).map(|_| None)) {
+        for answer in answers.chain(side_prompt(text).map(|_| None)) {
             let mut changed = habits.clone();
-            changed.asides.insert(key.clone(), answer);
+            changed.side_prompts.insert(key.clone(), answer);
             found.push(changed);
         }
     }

@@ -1,4 +1,4 @@
-//! Endings, retries, asides and options.
+//! Endings, retries, side prompts and options.
 
 use super::*;
 use crate::run::Limit;

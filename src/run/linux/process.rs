@@ -18,7 +18,7 @@ use super::running::Group;
 use super::server::{Server, Step};
 use super::spawn::{Spawned, spawn};
 use super::terminal::{Terminal, drain};
-use crate::run::{Budget, Event, Exit, Job, Life, Limit, Room};
+use crate::run::{Budget, Event, Exit, Job, Life, Limit, Sandbox};
 
 /// How often the budget is checked.
 const TICK: Duration = Duration::from_millis(20);
@@ -55,9 +55,9 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(room: &Room, job: &Job) -> Result<Self> {
+    pub fn start(sandbox: &Sandbox, job: &Job) -> Result<Self> {
         let terminal = Terminal::open().context("cannot open a pseudo-terminal")?;
-        let Spawned { group, control, listener } = spawn_patiently(room, job, &terminal)?;
+        let Spawned { group, control, listener } = spawn_patiently(sandbox, job, &terminal)?;
         let server = (job.life == Life::ForkServer).then(|| Server::new(group.leader()));
         Ok(Self {
             output: Vec::new(),
@@ -74,7 +74,7 @@ impl Process {
             reading_since: Instant::now(),
             tasks: 1,
             trickles: 0,
-            meter: Meter::new(job.budget, room.work().to_owned(), &[]),
+            meter: Meter::new(job.budget, sandbox.work().to_owned(), &[]),
             next_tick: Instant::now() + TICK,
             quiet: Duration::ZERO,
         })
@@ -312,9 +312,9 @@ impl Drop for Process {
 }
 
 /// A file that was just written cannot be run while another thread's child still has it open.
-fn spawn_patiently(room: &Room, job: &Job, terminal: &Terminal) -> Result<Spawned> {
+fn spawn_patiently(sandbox: &Sandbox, job: &Job, terminal: &Terminal) -> Result<Spawned> {
     for _ in 0..2000 {
-        let error = match spawn(room, job, terminal) {
+        let error = match spawn(sandbox, job, terminal) {
             Ok(spawned) => return Ok(spawned),
             Err(error) => error,
         };
@@ -335,5 +335,5 @@ fn spawn_patiently(room: &Room, job: &Job, terminal: &Terminal) -> Result<Spawne
             _ => return Err(error.context(format!("cannot run {}", job.program.display()))),
         }
     }
-    spawn(room, job, terminal)
+    spawn(sandbox, job, terminal)
 }

@@ -25,7 +25,7 @@ use super::listener::Listener;
 use super::running::Group;
 use super::terminal::Terminal;
 use crate::limits::MB;
-use crate::run::{Job, Life, Role, Room};
+use crate::run::{Job, Life, Role, Sandbox};
 
 // The steering code knows these numbers too.
 const CONTROL: RawFd = 3;
@@ -66,7 +66,7 @@ struct Orders {
     failure: Option<(&'static str, io::Error)>,
 }
 
-pub fn spawn(room: &Room, job: &Job, terminal: &Terminal) -> Result<Spawned> {
+pub fn spawn(sandbox: &Sandbox, job: &Job, terminal: &Terminal) -> Result<Spawned> {
     let (control, theirs) = UnixStream::pair()?;
     let program = CString::new(job.program.as_os_str().as_bytes())?;
     let args = job.args.iter().map(|arg| CString::new(arg.as_str()));
@@ -78,19 +78,19 @@ pub fn spawn(room: &Room, job: &Job, terminal: &Terminal) -> Result<Spawned> {
     let env: Vec<_> = fixed.map(|p| CString::new(*p)).chain(added).collect::<Result<_, _>>()?;
     let pointers = |all: &[CString]| all.iter().map(|s| s.as_ptr()).chain([ptr::null()]).collect();
 
-    let confinement = room.confinement();
+    let confinement = sandbox.confinement();
     let filter = confinement.seccomp.then(|| Filter::new(confinement.notification, job.role));
     let mut orders = Orders {
         program,
         args: pointers(&args),
         env: pointers(&env),
-        folder: CString::new(room.work().as_os_str().as_bytes())?,
+        folder: CString::new(sandbox.work().as_os_str().as_bytes())?,
         terminal: terminal.theirs.as_raw_fd(),
         control: theirs.as_raw_fd(),
         control_as: if job.life == Life::Resident { 2 } else { CONTROL },
         express: terminal.express.1.as_raw_fd(),
         limits: limits(job),
-        ruleset: room.walls.ruleset.as_ref().map(AsRawFd::as_raw_fd),
+        ruleset: sandbox.walls.ruleset.as_ref().map(AsRawFd::as_raw_fd),
         filter: filter.transpose()?,
         has_listener: confinement.notification,
         // A resident compiler passes between threads. It ends when its terminal hangs up.

@@ -45,7 +45,7 @@ impl Walls {
         let disk = rustix::fs::statvfs(writable)?;
         anyhow::ensure!(
             disk.f_blocks == 0 || disk.f_bavail.saturating_mul(disk.f_frsize) >= LEAST_FREE_SPACE,
-            "the disk that holds {} is full (under {} MB free). Make room, or set TMPDIR to \
+            "the disk that holds {} is full (under {} MB free). Make sandbox, or set TMPDIR to \
              another folder",
             std::env::temp_dir().display(),
             LEAST_FREE_SPACE / MB

@@ -17,7 +17,7 @@ fn the_class_report_works_from_a_file() {
     browser.open_file(&course.path("out/index.html"));
 
     assert_says(
-        browser.text("#agenda"),
+        browser.text("#todo"),
         &["Waiting for your decision", "Is that a greeting?", "Tove"],
     );
     assert_says(browser.text("#rates"), &["greets", "2 · 50%", "Nobody failed builds"]);

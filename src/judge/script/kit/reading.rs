@@ -3,7 +3,7 @@
 use mlua::{Either, Lua, Table};
 
 use super::{MOST_ITEMS, Places, Text};
-use crate::judge::play::aside::{Aside, aside};
+use crate::judge::play::side_prompt::{SidePrompt, side_prompt};
 use crate::judge::text::align::align;
 use crate::judge::text::numbers::numbers;
 use crate::judge::text::words::words;
@@ -53,9 +53,9 @@ fn register_numbers(lua: &Lua, lab: &Table) -> mlua::Result<()> {
 
 fn register_aside(lua: &Lua, lab: &Table) -> mlua::Result<()> {
     let kind = |_: &Lua, text: Text| {
-        Ok(match aside(&text) {
-            Some(Aside::Pause) => (Some("pause"), None),
-            Some(Aside::Again(line)) => (Some("again"), Some(line)),
+        Ok(match side_prompt(&text) {
+            Some(SidePrompt::Pause) => (Some("pause"), None),
+            Some(SidePrompt::Again(line)) => (Some("again"), Some(line)),
             None => (None, None),
         })
     };

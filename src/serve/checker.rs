@@ -10,25 +10,25 @@ use super::refusal::Refusal;
 use super::upload::{Form, Intake};
 use super::{Settings, paste};
 use crate::assignment::Assignment;
-use crate::build::Workshop;
+use crate::build::Toolchains;
 use crate::grader::Grader;
 use crate::judge::{Options, Report};
 use crate::submission::Submission;
 
-pub struct Desk {
+pub struct Checker {
     /// They have no hidden cases, so no page can show one.
     pub assignments: Vec<Arc<Assignment>>,
     pub intake: Intake,
-    workshop: Arc<Workshop>,
+    toolchains: Arc<Toolchains>,
     queue: Arc<Queue>,
     /// One zip is opened at a time, since a small one can unpack to a lot.
     unpacking: Arc<Mutex<()>>,
 }
 
-impl Desk {
+impl Checker {
     pub fn open(assignments: Vec<Assignment>, settings: &Settings) -> Result<Self> {
-        let workshop = Workshop::keeping_nothing()?;
-        let confinement = workshop.confinement();
+        let toolchains = Toolchains::keeping_nothing()?;
+        let confinement = toolchains.confinement();
         ensure!(
             confinement.is_complete(),
             "serve runs strangers' programs, and the sandbox is incomplete here: {confinement}. \
@@ -44,14 +44,14 @@ impl Desk {
                 bail!("two of the assignments have the id `{id}`; give each its own");
             }
             for language in &assignment.manifest.languages {
-                workshop.toolchain(*language)?;
+                toolchains.version(*language)?;
             }
             served.push(Arc::new(assignment));
         }
         Ok(Self {
             assignments: served,
             intake: Intake::new(settings.upload_mb.get()),
-            workshop: Arc::new(workshop),
+            toolchains: Arc::new(toolchains),
             queue: Queue::new(settings.jobs.get(), settings.queue.get().into(), Pace::default()),
             unpacking: Arc::default(),
         })
@@ -78,10 +78,10 @@ impl Desk {
         });
         let submission = unpacked.await.map_err(Refusal::own_failure)??;
         let memory = self.intake.hold(size(&submission))?;
-        let (workshop, assignment) = (self.workshop.clone(), assignment.clone());
+        let (toolchains, assignment) = (self.toolchains.clone(), assignment.clone());
         self.queue.join(move |abandoned| {
             let _memory = memory;
-            Grader::new(&workshop, &assignment, Options::default())?
+            Grader::new(&toolchains, &assignment, Options::default())?
                 .grade_unless(&submission, abandoned)
         })
     }

@@ -11,7 +11,7 @@ use crate::text::boundary;
 const TAIL: usize = 300;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Aside {
+pub enum SidePrompt {
     Pause,
     /// With the line that declines.
     Again(String),
@@ -22,13 +22,13 @@ fn pattern(source: &str) -> Regex {
     crate::text::pattern(&format!("(?x){}", source.replace(r"\b", r"(?-u:\b)")))
 }
 
-pub fn aside(text: &str) -> Option<Aside> {
+pub fn side_prompt(text: &str) -> Option<SidePrompt> {
     let text = text.trim_end();
     let tail = &text[boundary(text, text.len().saturating_sub(TAIL))..];
     let lower = tail.to_ascii_lowercase();
     match decline(tail, &lower) {
-        Some(line) => Some(Aside::Again(line)),
-        None => is_pause(&lower).then_some(Aside::Pause),
+        Some(line) => Some(SidePrompt::Again(line)),
+        None => is_pause(&lower).then_some(SidePrompt::Pause),
     }
 }
 
@@ -135,7 +135,7 @@ mod tests {
             "(enter to go back)",
             "Take a breath and press Enter.",
         ] {
-            assert_eq!(aside(text), Some(Aside::Pause), "{text}");
+            assert_eq!(side_prompt(text), Some(SidePrompt::Pause), "{text}");
         }
     }
 
@@ -152,7 +152,7 @@ mod tests {
             ("Fight again, General? ", "n"),
             ("Do you want to try again?", "n"),
         ] {
-            assert_eq!(aside(text), Some(Aside::Again(line.to_owned())), "{text}");
+            assert_eq!(side_prompt(text), Some(SidePrompt::Again(line.to_owned())), "{text}");
         }
     }
 
@@ -172,7 +172,7 @@ mod tests {
             "Enter the return value: ",
             "",
         ] {
-            assert_eq!(aside(text), None, "{text}");
+            assert_eq!(side_prompt(text), None, "{text}");
         }
     }
 }

@@ -10,15 +10,15 @@ use super::{Confinement, Event, Job, Process};
 use crate::files::{self, Scratch};
 
 /// `work/` is the working folder and the only place to write. `bin/` is read-only. Jobs name both
-/// by relative paths, so that a program sees the same names wherever the room is.
-pub struct Room {
+/// by relative paths, so that a program sees the same names wherever the sandbox is.
+pub struct Sandbox {
     scratch: Scratch,
     work: PathBuf,
     confinement: Confinement,
     pub(super) walls: Walls,
 }
 
-impl Room {
+impl Sandbox {
     /// `readable` is what may be read beside the system's own files.
     pub fn new(confinement: Confinement, readable: &[PathBuf]) -> Result<Self> {
         let scratch = Scratch::new()?;
