@@ -176,7 +176,7 @@ fn requirement(item: &Requirement, manifest: &Manifest) -> Linted {
             return problem(key, "this is no tolerance", "give 0 or more, such as 0.01");
         }
     }
-    let has_numbers = matches!(check, Value | Numbers | Table | Calls);
+    let has_numbers = matches!(check, Value | Check::Learned | Numbers | Table | Calls);
     let options = [
         ("cases", !item.cases.is_empty(), check.compares()),
         ("symbols", item.symbols, matches!(check, Transcript | Files)),
@@ -190,6 +190,8 @@ fn requirement(item: &Requirement, manifest: &Manifest) -> Linted {
         ("function", item.function.is_some(), check == Calls),
         ("line", item.line.is_some(), matches!(check, Value | Outcome)),
         ("outcomes", !item.outcomes.is_empty(), check == Outcome && item.line.is_none()),
+        ("lines", !item.lines.is_empty(), check == Check::Learned),
+        ("flow", item.flow, check == Check::Learned),
         ("query", !item.query.is_empty(), check == Source),
         ("at_least", item.at_least.is_some(), check == Source),
         ("at_most", item.at_most.is_some(), check == Source),

@@ -36,7 +36,7 @@ pub struct Manifest {
     /// The languages that students may use; any, if empty.
     #[serde(default, skip_serializing_if = "is_default")]
     pub languages: Vec<Language>,
-    /// `free` learns the lab from its solution, for the checks `value`, `outcome` and `random`.
+    /// `free` learns the lab from its solution, for the checks `value`, `outcome`, `random` and `learned`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub wording: Wording,
     /// A student's bundle has none.
@@ -59,6 +59,12 @@ pub struct Manifest {
     pub requirements: Vec<Requirement>,
     #[serde(default, rename = "case")]
     pub cases: Vec<Case>,
+}
+
+impl Manifest {
+    pub fn has(&self, check: Check) -> bool {
+        self.requirements.iter().any(|requirement| requirement.check == check)
+    }
 }
 
 #[derive(
@@ -160,6 +166,12 @@ pub struct Requirement {
     /// For `outcome`, in place of `line`: the solution's lines that must be told apart.
     #[serde(default, skip_serializing_if = "is_default")]
     pub outcomes: Vec<String>,
+    /// For `learned`: the solution's lines that it judges, each as a `line` or as one of `outcomes`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lines: Vec<String>,
+    /// For `learned`: the program must also read as many lines as the solution does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flow: bool,
     /// For a check that compares runs: the cases to use; all, if empty.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cases: Vec<String>,
@@ -182,7 +194,7 @@ pub struct Requirement {
     pub words: Vec<String>,
     /// For `words`, `numbers` and `table`: only the reference's lines that hold this text count.
     pub lines_with: Option<String>,
-    /// For `value`, `calls`, `numbers` and `table`: how far off a value may be. If left out, it must round to the
+    /// For `value`, `learned`, `calls`, `numbers` and `table`: how far off a value may be. If left out, it must round to the
     /// reference's.
     pub tolerance: Option<f64>,
     /// The same, as a share of the value: 0.01 is 1%.
@@ -205,6 +217,8 @@ impl Requirement {
             check,
             line: None,
             outcomes: Vec::new(),
+            lines: Vec::new(),
+            flow: false,
             cases: Vec::new(),
             symbols: false,
             words: Vec::new(),
@@ -255,6 +269,8 @@ pub enum Check {
     Outcome,
     /// Its random numbers have the solution's range and odds, and are seeded as the solution's are.
     Random,
+    /// Several values and outcomes at once, in place of a built-in rule that the solution breaks.
+    Learned,
     /// The output matches the snapshots; spacing, letter case and punctuation are forgiven.
     Transcript,
     /// The output matches the snapshots character for character.
@@ -277,6 +293,13 @@ pub enum Check {
     Source,
 }
 
+impl std::fmt::Display for Check {
+    /// As a manifest writes it.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
 impl Check {
     pub fn reads_source(self) -> bool {
         matches!(self, Self::SourceScript | Self::Source | Self::NoWarnings)
@@ -290,7 +313,7 @@ impl Check {
 
     /// Whether it rests on what was learned from the solution.
     pub fn is_learned(self) -> bool {
-        matches!(self, Self::Value | Self::Outcome | Self::Random)
+        matches!(self, Self::Value | Self::Outcome | Self::Random | Self::Learned)
     }
 
     pub fn needs_runs(self) -> bool {

@@ -28,7 +28,7 @@ pub use manifest::{
     is_plain_name, schema,
 };
 pub use mistake::{Document, suggestion};
-pub use model::{Chance, Example, Model, Reply, ShownDraw};
+pub use model::{Chance, Example, Fact, Model, Reply, ShownDraw};
 pub use snapshot::Snapshot;
 pub use zipped::is_zip_name;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::manifest::is_default;
+use super::manifest::{Check, Requirement, is_default};
 use super::marked::Line;
 use super::snapshot::{Unreadable, escape, unescape};
 use crate::reference::Draw;
@@ -29,6 +29,9 @@ pub struct Model {
     pub offered: BTreeMap<String, f64>,
     #[serde(default, rename = "shown_draw", skip_serializing_if = "is_default")]
     pub shown_draws: Vec<ShownDraw>,
+    /// All that can be judged, where the rubric is a built-in's.
+    #[serde(default, rename = "fact", skip_serializing_if = "is_default")]
+    pub facts: Vec<Fact>,
     #[serde(rename = "run")]
     pub examples: Vec<Example>,
 }
@@ -50,6 +53,29 @@ pub enum Chance {
 impl Chance {
     pub fn is_scripted(self) -> bool {
         matches!(self, Self::Fresh | Self::Fixed)
+    }
+}
+
+/// A value that the solution works out, or a choice that it makes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fact {
+    pub check: Check,
+    pub line: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outcomes: Vec<String>,
+}
+
+impl Fact {
+    /// What a `value` or an `outcome` requirement is about.
+    pub fn of(requirement: &Requirement) -> Option<Self> {
+        let Requirement { check, line, outcomes, .. } = requirement;
+        let fact = || Self { check: *check, line: line.clone(), outcomes: outcomes.clone() };
+        matches!(check, Check::Value | Check::Outcome).then(fact)
+    }
+
+    /// Any of these names it among a requirement's `lines`.
+    pub fn lines(&self) -> impl Iterator<Item = &String> {
+        self.line.iter().chain(&self.outcomes)
     }
 }
 
@@ -99,6 +125,11 @@ impl Model {
             Some(version) if version > VERSION.into() => Err(Unreadable::Newer),
             _ => table.try_into().map_err(|_| Unreadable::Damaged),
         }
+    }
+
+    /// The facts that a `learned` requirement names.
+    pub fn facts_of<'a>(&'a self, requirement: &'a Requirement) -> impl Iterator<Item = &'a Fact> {
+        self.facts.iter().filter(|fact| fact.lines().any(|line| requirement.lines.contains(line)))
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &Line> {

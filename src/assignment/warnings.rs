@@ -59,6 +59,12 @@ impl Assignment {
                 }
                 "no such line"
             }
+            Check::Learned if !requirement.flow => {
+                if self.model.iter().any(|model| model.facts_of(requirement).next().is_some()) {
+                    return None;
+                }
+                "none of its `lines`"
+            }
             _ => return None,
         };
         let among = requirement.lines_with.as_ref().map(|text| format!(" in a line with `{text}`"));

@@ -9,39 +9,131 @@ use itertools::Itertools;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
 use super::{counted, reference};
-use crate::assignment::{Assignment, Check, MANIFEST, Snapshot, is_builtin_requirement};
+use crate::assignment::{
+    Assignment, Check, MANIFEST, Requirement, Snapshot, is_builtin_requirement,
+};
 use crate::build::Toolchains;
 use crate::judge::{self, Options, Report, Status};
 use crate::text::visible;
 
-/// The requirements that `report` fails, if they are a few of a built-in's rules about runs. Anything
-/// else is more likely a mistake in the solution than a new handout.
-pub fn broken_rules(assignment: &Assignment, report: &Report) -> Vec<String> {
-    let scripted = assignment.manifest.requirements.iter().filter(|own| own.check == Check::Script);
-    let rules = scripted.map(|own| &own.id).filter(|id| is_builtin_requirement(id)).collect_vec();
-    let failed = report.requirements.iter().filter(|verdict| verdict.status == Status::Fail);
-    let failed = failed.map(|verdict| verdict.id.clone()).collect_vec();
-    let are_few = 2 * failed.len() < rules.len() && failed.iter().all(|id| rules.contains(&id));
-    if are_few { failed } else { Vec::new() }
+/// Whether a built-in's script judges it.
+pub fn is_built_in_rule(requirement: &Requirement) -> bool {
+    matches!(requirement.check, Check::Script | Check::SourceScript)
+        && is_builtin_requirement(&requirement.id)
 }
 
-/// The assignment with these requirements left to the instructor, under the same ids and points.
-pub fn with_manual(assignment: &Assignment, ids: &[String]) -> Result<Assignment> {
-    let mut manifest: DocumentMut = assignment.manifest_text()?.parse()?;
-    let list = manifest.entry("requirement").or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
-    let mut tables =
-        std::mem::take(list).into_array_of_tables().ok().context("cannot edit the rubric")?;
-    for id in ids {
-        let is_it = |table: &Table| table.get("id").and_then(Item::as_str) == Some(id);
-        if !tables.iter().any(is_it) {
-            tables.push(Table::from_iter([("id", id.as_str())]));
+/// The built-in whose settings and rubric are most like those of `assignment`.
+pub fn origin(assignment: &Assignment) -> Result<Assignment> {
+    let own = &assignment.manifest;
+    let likeness = |Assignment { manifest, .. }: &Assignment| {
+        let is_kept = |id: &String| own.requirements.iter().any(|own| own.id == *id);
+        let is_same = |(key, value): &(&String, &_)| own.settings.get(*key) == Some(*value);
+        manifest.settings.iter().filter(is_same).count()
+            + manifest.requirements.iter().filter(|other| is_kept(&other.id)).count()
+    };
+    let scripted = Assignment::builtins()?.into_iter().filter(|own| own.manifest.script.is_some());
+    scripted.max_by_key(likeness).context("there is no built-in")
+}
+
+/// A built-in rule that does not hold for the solution, and what the script said of it.
+pub struct Broken {
+    id: String,
+    why: String,
+}
+
+/// The built-in rules that the solution breaks, given the outcome of grading it by `assignment`.
+pub fn broken_rules(
+    toolchains: &Toolchains,
+    assignment: &Assignment,
+    graded: &Result<Report>,
+) -> Result<Vec<Broken>> {
+    let rubric = &assignment.manifest.requirements;
+    let about_runs =
+        rubric.iter().filter(|own| is_built_in_rule(own) && own.check == Check::Script);
+    let all_about_runs = about_runs.map(|own| Broken {
+        id: own.id.clone(),
+        why: "The script cannot follow this solution.".into(),
+    });
+    let report = match graded {
+        Ok(report) => report,
+        Err(_) if script_is_sound(toolchains, assignment).is_ok() => {
+            return Ok(all_about_runs.collect());
         }
-        tables
-            .iter_mut()
-            .filter(|table| is_it(table))
-            .for_each(|table| table["check"] = value("manual"));
+        Err(_) => return Ok(Vec::new()),
+    };
+    let verdicts = || rubric.iter().zip(&report.requirements);
+    let mut broken = verdicts()
+        .filter(|(own, verdict)| is_built_in_rule(own) && verdict.status == Status::Fail)
+        .map(|(own, verdict)| Broken { id: own.id.clone(), why: verdict.message.clone() })
+        .collect_vec();
+    // The solution finishes its cases, so it is the script that cannot find the way to its end.
+    let is_lost =
+        verdicts().any(|(own, it)| own.check == Check::Finishes && it.status == Status::Fail);
+    let (met, unmet): (Vec<_>, Vec<_>) = verdicts()
+        .filter(|(own, _)| own.check == Check::Script)
+        .partition(|(_, verdict)| verdict.status == Status::Pass);
+    let has_departed = !unmet.is_empty() || assignment.manifest.has(Check::Learned);
+    if has_departed
+        && (is_lost || unmet.len() >= met.len() || asks_for_more(toolchains, assignment)?)
+    {
+        broken.extend(all_about_runs);
     }
-    *list = Item::ArrayOfTables(tables);
+    Ok(broken.into_iter().unique_by(|rule| rule.id.clone()).collect())
+}
+
+/// Whether every case reads more lines than the built-in's reference does. The script then finds its
+/// way only through programs that are worded as it happens to expect.
+fn asks_for_more(toolchains: &Toolchains, assignment: &Assignment) -> Result<bool> {
+    let mut earlier = reference::program(reference::build(toolchains, &origin(assignment)?)?)?;
+    let mut cases =
+        assignment.manifest.cases.iter().filter(|case| !case.input.is_empty()).peekable();
+    let has_input = cases.peek().is_some();
+    for case in cases {
+        let before = reference::run_case(earlier.as_mut(), case, 0)?;
+        if before.turns.len() >= assignment.snapshots[&case.name].transcript.turns.len() {
+            return Ok(false);
+        }
+    }
+    Ok(has_input)
+}
+
+/// Tells an error that the solution causes from a mistake in the Lua.
+fn script_is_sound(toolchains: &Toolchains, assignment: &Assignment) -> Result<Report> {
+    let mut original = origin(assignment)?;
+    original.scripts = assignment.scripts.clone();
+    original.manifest.settings = assignment.manifest.settings.clone();
+    reference::grade(toolchains, &original)
+}
+
+/// The table that sets the keys of a requirement, which is added if the manifest only inherits it.
+pub fn requirement_table<'a>(manifest: &'a mut DocumentMut, id: &str) -> Result<&'a mut Table> {
+    let list = manifest.entry("requirement").or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
+    if let Ok(tables) = list.clone().into_array_of_tables() {
+        *list = Item::ArrayOfTables(tables);
+    }
+    let tables = list.as_array_of_tables_mut().context("cannot edit the rubric")?;
+    let is_it = |table: &Table| table.get("id").and_then(Item::as_str) == Some(id);
+    if !tables.iter().any(is_it) {
+        tables.push(Table::from_iter([("id", id)]));
+    }
+    tables.iter_mut().find(|table| is_it(table)).context("cannot edit the rubric")
+}
+
+/// The assignment with these rules taken from the script: the engine gets those about runs, and the
+/// instructor those about the source.
+pub fn hand_over(assignment: &Assignment, broken: &[Broken]) -> Result<Assignment> {
+    let mut manifest: DocumentMut = assignment.manifest_text()?.parse()?;
+    for own in &assignment.manifest.requirements {
+        if !broken.iter().any(|rule| rule.id == own.id) {
+            continue;
+        }
+        let check = if own.check == Check::Script { Check::Learned } else { Check::Manual };
+        requirement_table(&mut manifest, &own.id)?["check"] = value(check.to_string());
+        if check == Check::Learned {
+            manifest["version"] = value(2);
+            manifest["wording"] = value("free");
+        }
+    }
     assignment.edited(manifest.to_string())
 }
 
@@ -114,32 +206,51 @@ fn old_solution_passes(
     old: &Assignment,
     new: &Assignment,
 ) -> Result<bool> {
-    let is_origin = |builtin: &Assignment| {
-        builtin.snapshots.keys().any(|name| old.snapshots.contains_key(name))
-            && !differ(old, builtin)
-    };
-    let Some(origin) = Assignment::builtins()?.into_iter().find(is_origin) else {
+    let origin = origin(old)?;
+    if !origin.snapshots.keys().any(|name| old.snapshots.contains_key(name)) || differ(old, &origin)
+    {
         return Ok(false);
-    };
+    }
     let build = reference::build(toolchains, &origin)?;
     Ok(!judge::judge(new, build, &Options::default(), toolchains.confinement())?.has_failure())
 }
 
-/// `broken` has a few lines for each rule that is now `manual`.
+/// Who judges a rule now, and by what.
+fn fate(requirement: &Requirement) -> String {
+    let lines = requirement.lines.iter().map(|line| format!("`{line}`"));
+    let flow = requirement.flow.then(|| "how many lines are read".to_owned());
+    match requirement.check {
+        Check::Learned => format!("Now judged by {}.", lines.chain(flow).join(", ")),
+        Check::Random => {
+            "Now judged by the range, odds and seeding of the solution's draws.".into()
+        }
+        _ => "Now yours to score: no value or outcome of the solution stands for it.".into(),
+    }
+}
+
 pub fn tell(
     toolchains: &Toolchains,
     old: &Assignment,
     new: &Assignment,
-    broken: &[String],
+    broken: &[Broken],
     out: &mut dyn Write,
 ) -> Result<()> {
     if !broken.is_empty() {
         writeln!(
             out,
-            "warning: the solution breaks these built-in rules. Each keeps its id and points, and is now yours \
-             to score:\n{}\nReword each `rule` in {MANIFEST}. If the solution is at fault, mend it and put \
-             `check = \"script\"` back.",
-            broken.join("\n")
+            "warning: the solution breaks these built-in rules. Each keeps its id and points, and is \
+             judged against the new snapshots in free wording where it can be:"
+        )?;
+        for own in &new.manifest.requirements {
+            if let Some(Broken { id, why }) = broken.iter().find(|rule| rule.id == own.id) {
+                let text = format!("  {id}: {}\n    {why}\n    {}", own.rule, fate(own));
+                writeln!(out, "{}", visible(&text))?;
+            }
+        }
+        writeln!(
+            out,
+            "Students read those rules, so reword each `rule` in {MANIFEST} that the handout has changed. \
+             If the solution is at fault, mend it and put that requirement's `check` back."
         )?;
     }
     if new.manifest.script.is_none() || !differ(old, new) {

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 
-use super::{counted, rubric};
+use super::{counted, departure, rubric};
 use crate::assignment::marked::{Kind, Line};
-use crate::assignment::{Assignment, Check, Example, Model};
+use crate::assignment::{Assignment, Check, Example, Fact, Model};
 use crate::judge::learn;
 use crate::language::Source;
 use crate::run::Program;
@@ -37,6 +37,14 @@ pub fn learn(
     let learned = learn::learn(&whole, program, sources, &|| bar.inc(1));
     bar.finish_and_clear();
     let learn::Learned { model, rubric, runs_made, never_printed } = learned?;
+    // A built-in's rubric keeps its ids and points, so nothing is added to it.
+    if assignment.manifest.has(Check::Learned)
+        || assignment.manifest.requirements.iter().any(departure::is_built_in_rule)
+    {
+        let mut taught = assignment.clone();
+        taught.model = Some(Model { facts: rubric.iter().filter_map(Fact::of).collect(), ..model });
+        return Ok((taught, Lessons { runs_made, never_printed, remarks: Vec::new() }));
+    }
     let offered = assignment.model.as_ref().map(|model| model.offered.clone());
     // Without the earlier model, what the manifest has is the instructor's.
     let is_own =

@@ -1,5 +1,6 @@
 //! An author's work on an assignment: its reference, snapshots and samples.
 
+mod allot;
 mod copy;
 mod departure;
 pub mod handout;

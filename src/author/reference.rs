@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, BufRead, Write};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
 use super::lessons::{self, Lessons};
@@ -60,11 +60,16 @@ pub fn with_fresh_snapshots(
         build.sources.iter().cloned().chain(assignment.driver()).chain(provided).collect();
     let mut program = program(build)?;
     let may_vary = matches!(manifest.reference, Some(Reference::Source(_)));
-    let mut snapshots = BTreeMap::new();
+    let (mut snapshots, mut faults) = (BTreeMap::new(), Vec::new());
     for case in &manifest.cases {
         let mut transcript = run_case(program.as_mut(), case, 0)?;
         if transcript.ending != Ending::Exited {
-            bail!(unfinished(case, &transcript, &manifest.limits));
+            faults.push(unfinished(case, &transcript, &manifest.limits));
+            // Other cases may lack a line too, but a solution that hangs is not waited for again.
+            if transcript.ending == Ending::Waiting {
+                continue;
+            }
+            break;
         }
         let mut varies_from = None;
         // One more run shows a clock. It takes more to show a coin that the case does not script.
@@ -83,6 +88,7 @@ pub fn with_fresh_snapshots(
         }
         snapshots.insert(case.name.clone(), snapshot);
     }
+    ensure!(faults.is_empty(), faults.join("\n"));
     let fresh = assignment.with_snapshots(snapshots)?;
     match manifest.wording {
         Wording::Free if assignment.whole_cases().next().is_some() => {
@@ -126,7 +132,7 @@ fn made_words(case: &Case, transcript: &Transcript, sources: &[Source]) -> Vec<S
     made.filter(|word| !is_own(word)).take(MOST).map(String::from).collect()
 }
 
-fn run_case(program: &mut dyn Program, case: &Case, start: u32) -> Result<Transcript> {
+pub fn run_case(program: &mut dyn Program, case: &Case, start: u32) -> Result<Transcript> {
     let mut typist = Lines::verbatim(&case.input);
     program.run(&Plan { start, ..RunRequest::of(case).plan }, &mut |turns| Ok(typist.reply(turns)))
 }

@@ -21,9 +21,8 @@ pub struct Revision {
 
 /// What a requirement is about, whatever it is called.
 fn key(requirement: &Requirement) -> String {
-    let check = serde_json::json!(requirement.check);
     let about = requirement.line.iter().chain(&requirement.outcomes).join(" | ");
-    format!("{} {about}", check.as_str().unwrap_or_default()).trim_end().to_owned()
+    format!("{} {about}", requirement.check).trim_end().to_owned()
 }
 
 /// Even shares, in the largest of whole, half and quarter points that keeps them near.

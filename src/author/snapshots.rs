@@ -7,6 +7,8 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 
+use super::allot::allot;
+use super::departure::Broken;
 use super::lessons::Lessons;
 use super::summary::Summary;
 use super::{counted, departure, reference, samples};
@@ -28,6 +30,7 @@ pub struct Drift {
 impl Drift {
     pub fn find(toolchains: &Toolchains, assignment: &Assignment) -> Result<Self> {
         let (fresh, lessons) = reference::with_fresh_snapshots(toolchains, assignment)?;
+        let fresh = allot(toolchains, assignment, fresh)?;
         let (mut old, mut new) = (assignment.snapshot_files(), fresh.snapshot_files());
         old.extend(assignment.folder.iter().flat_map(|folder| on_disk(folder)));
         if let Some(folder) = &assignment.folder {
@@ -77,27 +80,28 @@ impl Drift {
         folder: &Path,
         out: &mut dyn Write,
     ) -> Result<()> {
-        self.write(&self.grade(toolchains)?, folder, out)
-    }
-
-    fn grade(&self, toolchains: &Toolchains) -> Result<Report> {
         self.fresh.ensure_decisive()?;
-        reference::grade(toolchains, &self.fresh)
+        self.write(&reference::grade(toolchains, &self.fresh)?, folder, out)
     }
 
-    /// Leaves to the instructor the built-in rules that the reference breaks, and takes them out of its
-    /// `report`. Returns what each had against it.
-    fn give_up_broken_rules(&mut self, report: &mut Report) -> Result<Vec<String>> {
-        let ids = departure::broken_rules(&self.fresh, report);
-        if ids.is_empty() {
-            return Ok(Vec::new());
+    /// Takes from the script each built-in rule that the reference breaks. Returns those rules, and the
+    /// reference's report by the new rubric.
+    fn hand_over_broken_rules(
+        &mut self,
+        toolchains: &Toolchains,
+        assignment: &Assignment,
+    ) -> Result<(Vec<Broken>, Report)> {
+        let mut broken = Vec::new();
+        loop {
+            self.fresh.ensure_decisive()?;
+            let graded = reference::grade(toolchains, &self.fresh);
+            let more = departure::broken_rules(toolchains, &self.fresh, &graded)?;
+            if more.is_empty() {
+                return Ok((broken, graded?));
+            }
+            broken.extend(more);
+            *self = Self::find(toolchains, &departure::hand_over(assignment, &broken)?)?;
         }
-        let broken = reference::shortfalls(report, &[Status::Fail]);
-        report.requirements.retain(|verdict| !ids.contains(&verdict.id));
-        let before = self.fresh.manifest_text()?;
-        self.fresh = departure::with_manual(&self.fresh, &ids)?;
-        self.changes.insert(MANIFEST.to_owned(), (Some(before), Some(self.fresh.manifest_text()?)));
-        Ok(broken)
     }
 
     fn write(&self, report: &Report, folder: &Path, out: &mut dyn Write) -> Result<()> {
@@ -174,8 +178,7 @@ pub fn run(assignment: &Assignment, accept: bool, out: &mut dyn Write) -> Result
         writeln!(out, "{changed} would change. To accept: labcheck snapshot {name} --accept")?;
         return Ok(false);
     };
-    let mut report = drift.grade(&toolchains)?;
-    let broken = drift.give_up_broken_rules(&mut report)?;
+    let (broken, report) = drift.hand_over_broken_rules(&toolchains, assignment)?;
     drift.write(&report, folder, out)?;
     writeln!(out, "Accepted: {} changed.", counted(drift.changes.len(), "file"))?;
     departure::tell(&toolchains, assignment, &drift.fresh, &broken, out)?;

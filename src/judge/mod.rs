@@ -18,6 +18,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, bail};
 
+pub use checks::learned::{Change, change};
 pub use checks::shows_something;
 pub use play::lines::Lines;
 pub use report::{
@@ -27,6 +28,7 @@ pub use report::{
 pub use runs::RunRequest;
 pub use text::ending::explanation;
 pub use text::screen::{lines as screen_lines, plain};
+pub use text::sense::stems;
 
 use self::findings::{Basis, Finding, Findings};
 use self::runs::{Run, Runs};
@@ -98,7 +100,10 @@ pub fn judge(
     let mut shown = Vec::new();
     if let Outcome::Built(program) = &mut outcome {
         let mut runs = Runs::new(assignment, program.as_mut(), options.case.as_deref());
-        script::judge(assignment, roots, Some(&mut runs), &mut findings)?;
+        // A script that has lost all its rules to the engine does not know the dialogue either.
+        let manifest = &assignment.manifest;
+        let is_scripted = manifest.has(Check::Script) || !manifest.has(Check::Learned);
+        script::judge(assignment, roots, is_scripted.then_some(&mut runs), &mut findings)?;
         if let Some(model) =
             assignment.model.as_ref().filter(|_| !findings.ids(Check::is_learned).is_empty())
         {

@@ -11,6 +11,7 @@ mod export;
 mod free_wording;
 mod functions;
 mod gettysburg;
+mod handouts;
 mod kinds;
 mod labs;
 mod machine;

@@ -1,12 +1,11 @@
 //! `snapshot`, and what accepting one does to the grading.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use predicates::str::contains;
 
 use crate::sums::{Sums, assert_has, correct, printing, program, stdout, wrong};
-use crate::support::{labcheck, repo, report, with_status, write};
+use crate::support::{labcheck, with_status};
 
 #[test]
 fn accepting_a_changed_reference_changes_the_verdict() {
@@ -80,51 +79,4 @@ fn every_built_in_is_listed_shown_and_fresh() {
         let advice = contains(format!("labcheck new DIR --from {id}"));
         labcheck().args(["snapshot", &id, "--accept"]).assert().code(2).stderr(advice);
     }
-}
-
-/// Copies a built-in with its plain solution after `edits`. Returns the copy and what `new` said.
-fn changed_handout(
-    folder: &Path,
-    id: &str,
-    plain: &str,
-    edits: &[(&str, &str)],
-) -> (PathBuf, String) {
-    let plain = repo(&format!("fixtures/{id}/samples/{plain}"));
-    let text = edits.iter().fold(fs::read_to_string(&plain).unwrap(), |text, (old, new)| {
-        assert!(text.contains(old), "nothing to edit: {old}");
-        text.replace(old, new)
-    });
-    let solution = write(folder, plain.file_name().unwrap().to_str().unwrap(), text);
-    let mut new = labcheck();
-    new.arg("new").arg(folder.join("copy")).args(["--from", id, "--reference"]).arg(solution);
-    (folder.join("copy"), stdout(&new.assert().success()).to_owned())
-}
-
-#[test]
-fn a_built_in_rule_that_the_solution_breaks_is_left_to_the_instructor() {
-    let folder = tempfile::tempdir().unwrap();
-    let edits = [
-        ("battle <= BATTLES;", "humanScore < 5 && computerScore < 5;"),
-        ("Gettysburg", "Vicksburg"),
-    ];
-    let (copy, said) = changed_handout(folder.path(), "gettysburg-5", "plain.cpp", &edits);
-    let advice = [
-        "is now yours to score:\n  nine-battles:",
-        "the title says \"Gettysburg\"",
-        "the case `win-all` ends with 4 lines untyped",
-    ];
-    assert_has(&said, &advice);
-    assert!(said.lines().count() < 150 && !said.contains("the old solution"), "{said}");
-    let graded = report(&copy, copy.join("plain.cpp"));
-    assert_eq!(with_status(&graded, "manual"), ["style", "nine-battles"]);
-    assert_eq!([&graded["score"], &graded["max_score"]], [17.0, 20.0]);
-}
-
-#[test]
-fn a_change_that_no_check_sees_is_warned_of() {
-    let folder = tempfile::tempdir().unwrap();
-    let tax = [("loot * (percent", "loot * 0.9 * (percent")];
-    let (_, said) = changed_handout(folder.path(), "mercenary-7", "plain/Mercenary.java", &tax);
-    assert_has(&said, &["is now yours to score:\n  pay:", "the old solution still fails nothing"]);
-    assert!(said.lines().count() < 50, "{said}");
 }

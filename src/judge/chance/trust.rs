@@ -1,6 +1,6 @@
 //! Whether a program had the solution's luck in a run, so that a difference is not the dice's doing.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::assignment::marked::Slot;
 use crate::assignment::{Example, Model, ShownDraw};
@@ -31,17 +31,33 @@ pub fn times_shown(example: &Example, shown: &ShownDraw) -> usize {
 }
 
 impl<'a> Trust<'a> {
-    pub fn new(model: &'a Model, shown: &[Shown<'_>], readings: &[Reading<'_>]) -> Self {
+    /// The `ignored` runs tell nothing about how the program uses draws.
+    pub fn new(
+        model: &'a Model,
+        shown: &[Shown<'_>],
+        readings: &[Reading<'_>],
+        ignored: &BTreeSet<usize>,
+    ) -> Self {
         let mut first_unlike: HashMap<usize, usize> = HashMap::new();
-        let slips =
-            || shown.iter().flat_map(|shown| &shown.judged).flat_map(|judged| &judged.slips);
+        let slips = || {
+            shown
+                .iter()
+                .flat_map(|shown| &shown.judged)
+                .flat_map(|judged| &judged.slips)
+                .filter(|slip| !ignored.contains(&slip.reading))
+        };
         for slip in slips().filter(|slip| !matches!(slip.kind, Kind::Length | Kind::Crossed)) {
             first_unlike
                 .entry(slip.reading)
                 .and_modify(|reply| *reply = slip.at.0.min(*reply))
                 .or_insert(slip.at.0);
         }
-        let safe = || readings.iter().enumerate().filter(|(_, reading)| reading.is_safe());
+        let safe = || {
+            readings
+                .iter()
+                .enumerate()
+                .filter(|(index, reading)| reading.is_safe() && !ignored.contains(index))
+        };
         let is_rare = |count: usize| count * 8 <= safe().count();
         let shows_alike = shown.iter().all(|shown| shown.is_identified)
             && is_rare(safe().filter(|(index, _)| first_unlike.contains_key(index)).count())

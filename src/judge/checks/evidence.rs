@@ -13,6 +13,12 @@ use crate::judge::text::numbers::numbers;
 use crate::run::Ending;
 
 const OWN_WAY: &str = "to answer this input in a way of its own";
+const OWN_LUCK: &str =
+    "to use random numbers as this program does, which labcheck could not match to the solution's";
+const MISANSWERED: &str =
+    "to run as this program does, which labcheck may not have answered as it expects";
+const ROUNDING: &str =
+    "to fall on the other side of an edge that fractions reach only within rounding";
 
 pub struct Evidence<'r, 'a> {
     readings: &'r [Reading<'a>],
@@ -110,21 +116,36 @@ impl<'r, 'a> Evidence<'r, 'a> {
             && !reading.example.is_typed()
             && self.has_new_words(slip);
         let is_outcome = matches!(slip.kind, Kind::Wrong { numbers: None } | Kind::Flow);
+        let is_rounding = is_outcome
+            && !reading.example.is_typed()
+            && all.slips.len() * 8 <= all.seen.len()
+            && all.slips.iter().all(is_inexact);
+        let keeps_its_question = slip.question.is_some()
+            && (reading.is_safe() || (!slip.kind.spreads() && slip.place.is_some()));
         match &reading.example.doubt {
-            _ if self.may_be_luck(slip) => Ask::particular("to use random numbers as this program does, which labcheck could not match to the solution's".into()),
+            _ if self.may_be_luck(slip) => Ask::particular(OWN_LUCK.into()),
             None if is_refused => Ask::particular(OWN_WAY.into()),
-_ if slip.question.is_some() && (reading.is_safe() || (!slip.kind.spreads() && slip.place.is_some())) => slip.question.clone(),
-            Some(doubt) => Ask::general(format!("to differ from the solution on {doubt}, which no case types")),
+            _ if keeps_its_question => slip.question.clone(),
+            Some(doubt) => {
+                Ask::general(format!("to differ from the solution on {doubt}, which no case types"))
+            }
             None if slip.kind == Kind::BrokeOff => None,
-            None if !self.takes_the_input || (reading.exit != Exit::Plain && slip.at.0 >= reading.last() && self.follows_the_guess(slip)) => {
-                Ask::particular("to run as this program does, which labcheck may not have answered as it expects".into())
+            None if self.may_be_misanswered(slip) => Ask::particular(MISANSWERED.into()),
+            None if !reading.example.is_typed() && self.has_new_words(slip) => {
+                Ask::particular(OWN_WAY.into())
             }
-            None if !reading.example.is_typed() && self.has_new_words(slip) => Ask::particular(OWN_WAY.into()),
-            None if is_outcome && !reading.example.is_typed() && all.slips.len() * 8 <= all.seen.len() && all.slips.iter().all(is_inexact) => {
-                Ask::general("to fall on the other side of an edge that fractions reach only within rounding".into())
-            }
+            None if is_rounding => Ask::general(ROUNDING.into()),
             None => None,
         }
+    }
+
+    fn may_be_misanswered(&self, slip: &Slip) -> bool {
+        let reading = &self.readings[slip.reading];
+        let is_after_a_guess = reading.exit != Exit::Plain
+            && slip.at.0 >= reading.last()
+            && self.follows_the_guess(slip);
+        let reads_nothing = slip.kind == Kind::Flow && reading.reads_nothing();
+        (!self.takes_the_input && !reads_nothing) || is_after_a_guess
     }
 
     fn follows_the_guess(&self, slip: &Slip) -> bool {
@@ -149,7 +170,14 @@ _ if slip.question.is_some() && (reading.is_safe() || (!slip.kind.spreads() && s
         let asked = doubt.map(|ask| self.asked(&ask));
         let whole = || {
             said.map(|said| {
-                said.lines.iter().take(6).map(|line| said.line_at(line.span.start)).join("\n")
+                // Where a run ends in the wrong place, it is the last lines that show it.
+                let from =
+                    if slip.kind == Kind::Flow { said.lines.len().saturating_sub(6) } else { 0 };
+                said.lines[from..]
+                    .iter()
+                    .take(6)
+                    .map(|line| said.line_at(line.span.start))
+                    .join("\n")
             })
         };
         Finding {

@@ -20,7 +20,8 @@ const REFUSALS: [&str; 7] = [
     "invalid_argument",
 ];
 
-pub fn slips(readings: &[Reading<'_>], limits: &Limits) -> Vec<Slip> {
+/// `is_required` says that a rule is about how many lines are read, so that fewer runs show a fault.
+pub fn slips(readings: &[Reading<'_>], limits: &Limits, is_required: bool) -> Vec<Slip> {
     let safe = readings.iter().filter(|reading| reading.is_safe()).collect_vec();
     let followed = safe.iter().filter(|reading| reading.flow == Flow::Followed).count();
     // Unless labcheck is seen to know its way through the program, it may be the one that strays.
@@ -68,7 +69,9 @@ pub fn slips(readings: &[Reading<'_>], limits: &Limits) -> Vec<Slip> {
         };
         let last_own = reading.run.turns.iter().enumerate().rfind(is_own).map(|(at, _)| at);
         let is_sure = match &reading.run.ending {
-            _ if kind == Kind::Flow => knows_its_way,
+            _ if kind == Kind::Flow => {
+                knows_its_way || (is_required && (followed >= 3 || reading.reads_nothing()))
+            }
             _ if last_own.is_some()
                 && (!knows_its_way || last_own > reading.run.typed_in.last().copied()) =>
             {
@@ -86,7 +89,7 @@ pub fn slips(readings: &[Reading<'_>], limits: &Limits) -> Vec<Slip> {
             .iter()
             .map(|line| line.text())
             .filter(|line| !line.trim().is_empty())
-            .take(6)
+            .tail(6)
             .join("\n");
         Some(Slip {
             reading: index,

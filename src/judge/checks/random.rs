@@ -297,8 +297,8 @@ impl<'a> Randomness<'_, '_, 'a> {
             let drawn = |shown: &ShownDraw| {
                 reading.example.draws().filter(|draw| draw.parts().1 == shown.outcomes).count()
             };
-            let kinds =
-                model.shown_draws.iter().into_group_map_by(|shown| shown.outcomes).into_values();
+            let dice = model.shown_draws.iter().filter(|shown| shown.outcomes != Draw::FINEST);
+            let kinds = dice.into_group_map_by(|shown| shown.outcomes).into_values();
             let wanted = kinds.map(|all| {
                 f64::from(all[0].outcomes).powi(
                     all.iter()

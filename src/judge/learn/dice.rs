@@ -159,7 +159,7 @@ fn showing(sweep: &[Trial], outcomes: u32) -> Option<ShownDraw> {
     let at = (0..all.iter().map(Vec::len).min()?)
         .find(|at| !all.iter().map(|lines| lines[*at]).all_equal())?;
     let line = all[0][at];
-    if outcomes == Draw::FINEST || all.iter().any(|lines| lines[at].template() != line.template()) {
+    if all.iter().any(|lines| lines[at].template() != line.template()) {
         return None;
     }
     (0..line.slots().count()).find_map(|index| {
@@ -170,7 +170,13 @@ fn showing(sweep: &[Trial], outcomes: u32) -> Option<ShownDraw> {
                 numbers(&slot.text).next().filter(|_| is_number(slot)).map(|number| number.value)
             })
             .collect();
-        let is_fixed_range = |values: &Vec<f64>| values.iter().all(|value| value.fract() == 0.0);
+        // A fraction shows only in a number, and has no range that runs could exhaust.
+        let is_fraction = outcomes == Draw::FINEST;
+        if is_fraction && values.is_none() {
+            return None;
+        }
+        let is_fixed_range =
+            |values: &Vec<f64>| !is_fraction && values.iter().all(|value| value.fract() == 0.0);
         let range = values
             .filter(is_fixed_range)
             .and_then(|values| values.into_iter().minmax().into_option());

@@ -33,6 +33,8 @@ pub struct Player<'r, 'a> {
     most_lines: Option<usize>,
     /// It has been seen to print without end.
     is_flooder: bool,
+    /// A program that asks on at one of the lab's own prompts may be waiting for a word to quit on.
+    pub tries_quitting: bool,
     /// How many runs had to be waited out.
     pub hangs: usize,
     hangs_in_leaving: usize,
@@ -61,6 +63,7 @@ impl<'r, 'a> Player<'r, 'a> {
             exits: HashMap::new(),
             most_lines: Some(most_lines),
             is_flooder: false,
+            tries_quitting: true,
             hangs: 0,
             hangs_in_leaving: 0,
             floods: 0,
@@ -104,7 +107,7 @@ impl<'r, 'a> Player<'r, 'a> {
         let lines = example.input().map(|line| habits.spelling.apply(line)).collect_vec();
         let exits = self.exits.entry(habits.side_prompts.clone()).or_default();
         loop {
-            let mut typist = Typist::new(&lines, habits, &exits.closing, &exits.fields);
+            let mut typist = Typist::new(&lines, habits, exits, self.tries_quitting);
             let request = RunRequest {
                 name: example.name.clone(),
                 plan: plan.clone(),
@@ -143,7 +146,6 @@ impl<'r, 'a> Player<'r, 'a> {
             {
                 exits.reruns += 1;
                 self.hangs_in_leaving += usize::from(had_to_wait);
-
                 continue;
             }
             self.floods += usize::from(has_flooded);
@@ -162,6 +164,7 @@ struct Typist<'a> {
     habits: &'a Habits,
     closing: &'a Closing,
     fields: &'a HashSet<String>,
+    tries_quitting: bool,
     typed_in: Vec<usize>,
     typed_at: Vec<String>,
     given: Vec<Given>,
@@ -173,14 +176,15 @@ impl<'a> Typist<'a> {
     fn new(
         lines: &'a [String],
         habits: &'a Habits,
-        closing: &'a Closing,
-        fields: &'a HashSet<String>,
+        exits: &'a Exits,
+        tries_quitting: bool,
     ) -> Self {
         Self {
             lines,
             habits,
-            closing,
-            fields,
+            closing: &exits.closing,
+            fields: &exits.fields,
+            tries_quitting,
             typed_in: Vec::new(),
             typed_at: Vec::new(),
             given: Vec::new(),
@@ -224,7 +228,11 @@ impl<'a> Typist<'a> {
     fn close(&mut self, turns: &[Turn], text: &str, is_field: bool) -> Reply {
         let has_started_over = is_field
             && self.given.iter().any(|given| !given.line.is_empty() && given.key != self.key);
-        if has_started_over || self.given.len() >= MOST_CLOSING_ANSWERS {
+        // A read that skips an Enter goes on under the same prompt.
+        let is_asked_again =
+            |key: &String| key.trim_end_matches('+') == self.key.trim_end_matches('+');
+        let must_end = !self.tries_quitting && self.typed_at.iter().any(is_asked_again);
+        if has_started_over || must_end || self.given.len() >= MOST_CLOSING_ANSWERS {
             return Reply::Nothing;
         }
         let screen = turns.iter().map(|turn| plain(&turn.output)).join("\n");

@@ -149,6 +149,11 @@ impl<'a> Reading<'a> {
         self.flow != Flow::Followed && reply == self.last()
     }
 
+    /// Whether it ended with nothing typed, so that no answer of labcheck's can have led it astray.
+    pub fn reads_nothing(&self) -> bool {
+        self.flow == Flow::EndedEarly && self.run.turns.iter().all(|turn| turn.typed.is_none())
+    }
+
     pub fn is_safe(&self) -> bool {
         self.example.doubt.is_none()
     }

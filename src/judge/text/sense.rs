@@ -50,6 +50,11 @@ pub fn is_negative(line: &str) -> bool {
     Sense::of([line], &[]).weight("~0") < 0.0
 }
 
+/// The beginnings of the words that are long enough to mean something.
+pub fn stems(text: &str) -> impl Iterator<Item = String> {
+    words(text).filter(|word| word.text.len() > 2).map(|word| stem(&word.text))
+}
+
 fn stem(word: &str) -> String {
     word.trim_end_matches('s').chars().take(STEM).collect()
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
 
-use super::slip::{Judged, quoted};
+use super::slip::{self, Judged, Slip, quoted};
 use crate::assignment::marked::{Kind, Line, SLOT, Slot, template};
 use crate::assignment::{Model, Reply};
 use crate::judge::read::{Flow, Reading, Said, filled};
@@ -16,6 +16,7 @@ use crate::judge::read::{Flow, Reading, Said, filled};
 pub struct Choice {
     /// The slot that holds a word, or else the template of each rival line.
     slot: Option<Slot>,
+    line: Option<String>,
     templates: Vec<String>,
     /// Each word or pattern. One past the last stands for saying none of them.
     names: Vec<String>,
@@ -67,6 +68,7 @@ impl Choice {
         let templates = outcomes.iter().map(|pattern| template(pattern)).collect();
         let mut choice = Self {
             slot,
+            line: line.map(String::from),
             templates,
             names,
             prompts: HashSet::new(),
@@ -114,6 +116,11 @@ impl Choice {
                 })
                 .collect(),
         }
+    }
+
+    /// The patterns by which a manifest names it.
+    pub fn lines(&self) -> &[String] {
+        self.line.as_ref().map_or(&self.names, std::slice::from_ref)
     }
 
     pub fn applies(&self, replies: &[Reply], at: usize) -> bool {
@@ -184,12 +191,26 @@ impl Choice {
         }
     }
 
-    /// From -1 to 1: how far the program's words go with the solution's, and not across them.
-    pub fn straightness(&self, readings: &[Reading<'_>]) -> f64 {
+    /// How near the runs are to the solution's, if any came to this choice: the share of them that
+    /// tell it rightly, and from -1 to 1 how far their words go with the solution's, and not across them.
+    pub fn fit(&self, readings: &[Reading<'_>]) -> Option<(f64, f64)> {
         let sightings = self.sightings(readings, &|_, _| false);
-        match self.is_counted {
-            true => counted::share_in_own_words(self, &sightings),
-            false => told::Told::new(self, &sightings, readings).straightness(),
+        let seen = sightings.iter().map(|seen| seen.reading).dedup().count();
+        if seen == 0 {
+            return None;
         }
+        let (mut slips, straightness) = if self.is_counted {
+            let slips = counted::slips(self, &sightings, readings);
+            (slips, counted::share_in_own_words(self, &sightings))
+        } else {
+            let told = told::Told::new(self, &sightings, readings);
+            (told.slips(), told.straightness())
+        };
+        slips.retain(|slip| slip.kind != slip::Kind::Crossed);
+        let wrong = match slips.iter().any(Slip::is_never_shown) {
+            true => seen,
+            false => slips.iter().map(|slip| slip.reading).unique().count(),
+        };
+        Some((1.0 - wrong as f64 / seen as f64, straightness))
     }
 }
