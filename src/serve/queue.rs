@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::future::pending;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
 use tokio::sync::{Semaphore, oneshot};
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 use super::refusal::Refusal;
+use crate::cancel;
 
 pub struct Pace {
     /// After this a check moves to the slow lane, and the next in line starts.
@@ -27,7 +27,7 @@ impl Default for Pace {
 
 pub struct Queue {
     line: Mutex<Line>,
-    room: usize,
+    capacity: usize,
     turns: Semaphore,
     slow_lane: Semaphore,
     pace: Pace,
@@ -47,23 +47,23 @@ pub struct Ticket<T> {
 }
 
 impl Queue {
-    pub fn new(jobs: usize, room: usize, pace: Pace) -> Arc<Self> {
+    pub fn new(jobs: usize, capacity: usize, pace: Pace) -> Arc<Self> {
         let (turns, slow_lane) = (Semaphore::new(jobs), Semaphore::new(jobs));
-        Arc::new(Self { line: Mutex::default(), room, turns, slow_lane, pace })
+        Arc::new(Self { line: Mutex::default(), capacity, turns, slow_lane, pace })
     }
 
     fn line(&self) -> MutexGuard<'_, Line> {
         self.line.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// `check` runs on its own thread, and should end soon after its flag is set.
+    /// `check` runs on its own thread, and is cancelled at the time limit or when its ticket is dropped.
     pub fn join<T: Send + 'static>(
         self: &Arc<Self>,
-        check: impl FnOnce(Arc<AtomicBool>) -> Result<T> + Send + 'static,
+        check: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<Ticket<T>, Refusal> {
         let mut line = self.line();
-        if line.waiting.len() >= self.room + self.turns.available_permits() {
-            return Err(Refusal::QueueFull(self.room));
+        if line.waiting.len() >= self.capacity + self.turns.available_permits() {
+            return Err(Refusal::QueueFull(self.capacity));
         }
         line.issued += 1;
         let number = line.issued;
@@ -76,7 +76,7 @@ impl Queue {
     async fn attend<T: Send + 'static>(
         self: Arc<Self>,
         number: u64,
-        check: impl FnOnce(Arc<AtomicBool>) -> Result<T> + Send + 'static,
+        check: impl FnOnce() -> Result<T> + Send + 'static,
         mut reply: oneshot::Sender<Result<T, Refusal>>,
     ) {
         let turn = tokio::select! {
@@ -87,33 +87,35 @@ impl Queue {
         self.line().waiting.remove(&number);
         let Some(turn) = turn else { return };
 
-        let abandoned = Arc::new(AtomicBool::new(false));
-        let flag = abandoned.clone();
+        let flag = cancel::Flag::default();
+        let watched = flag.clone();
+        let mut thread = tokio::task::spawn_blocking(move || watched.run(check));
         let step_aside = async {
             sleep(self.pace.slow).await;
             let _lane = self.slow_lane.acquire().await;
             drop(turn);
             pending::<Infallible>().await
         };
-        let give_up = async {
-            let _ = tokio::time::timeout(self.pace.longest, reply.closed()).await;
-            abandoned.store(true, Ordering::Relaxed);
-            pending::<Infallible>().await
-        };
-        // The turn is held until the thread has really ended.
-        let ended = tokio::select! {
-            ended = tokio::task::spawn_blocking(move || check(flag)) => ended,
-            never = step_aside => match never {},
-            never = give_up => match never {},
-        };
-        let _ = reply.send(match ended {
-            Ok(Ok(result)) => Ok(result),
-            Ok(Err(_)) if abandoned.load(Ordering::Relaxed) => {
-                Err(Refusal::TookTooLong(self.pace.longest))
+        let see_through = async {
+            let ended = tokio::select! {
+                ended = &mut thread => Some(ended),
+                _ = timeout(self.pace.longest, reply.closed()) => None,
+            };
+            let _ = reply.send(match ended {
+                Some(Ok(checked)) => checked.map_err(Refusal::own_failure),
+                Some(Err(panic)) => Err(Refusal::own_failure(panic)),
+                None => Err(Refusal::TookTooLong(self.pace.longest)),
+            });
+            // The turn is held until the thread has really ended.
+            if !thread.is_finished() {
+                flag.cancel();
+                let _ = thread.await;
             }
-            Ok(Err(error)) => Err(Refusal::own_failure(error)),
-            Err(panic) => Err(Refusal::own_failure(panic)),
-        });
+        };
+        tokio::select! {
+            () = see_through => {}
+            never = step_aside => match never {},
+        }
     }
 }
 
@@ -130,16 +132,19 @@ impl<T> Ticket<T> {
     }
 }
 
+#[cfg(all(test, target_os = "linux"))]
+mod cancel_tests;
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     const NEVER: Duration = Duration::from_secs(3600);
 
-    fn runaway(abandoned: Arc<AtomicBool>) -> Result<u32> {
+    fn runaway() -> Result<u32> {
         // Bounded, since a failed test waits for its threads.
         for _ in 0..60_000 {
-            anyhow::ensure!(!abandoned.load(Ordering::Relaxed), "abandoned");
+            cancel::checkpoint();
             std::thread::sleep(Duration::from_millis(1));
         }
         Ok(0)
@@ -155,11 +160,11 @@ mod tests {
     async fn places_move_up_when_someone_leaves_and_a_full_queue_refuses() {
         let queue = Queue::new(1, 2, Pace { slow: NEVER, longest: NEVER });
         let first = queue.join(runaway).unwrap();
-        let second = queue.join(|_| Ok(2)).unwrap();
-        let mut third = queue.join(|_| Ok(3)).unwrap();
+        let second = queue.join(|| Ok(2)).unwrap();
+        let mut third = queue.join(|| Ok(3)).unwrap();
         until(|| first.place().is_none()).await;
         assert_eq!((second.place(), third.place()), (Some(1), Some(2)));
-        assert_eq!(queue.join(|_| Ok(4)).err(), Some(Refusal::QueueFull(2)));
+        assert_eq!(queue.join(|| Ok(4)).err(), Some(Refusal::QueueFull(2)));
         drop(second);
         until(|| third.place() == Some(1)).await;
         drop(first);
@@ -170,7 +175,7 @@ mod tests {
     async fn a_slow_check_lets_the_next_one_pass() {
         let queue = Queue::new(1, 2, Pace { slow: Duration::ZERO, longest: NEVER });
         let slow = queue.join(runaway).unwrap();
-        assert_eq!(queue.join(|_| Ok(2)).unwrap().answer().await, Ok(2));
+        assert_eq!(queue.join(|| Ok(2)).unwrap().answer().await, Ok(2));
         assert_eq!(queue.slow_lane.available_permits(), 0, "it is still running");
         drop(slow);
         until(|| queue.slow_lane.available_permits() == 1).await;
@@ -186,8 +191,8 @@ mod tests {
     #[tokio::test]
     async fn a_panic_costs_only_its_own_check() {
         let queue = Queue::new(1, 2, Pace { slow: NEVER, longest: NEVER });
-        let answer = queue.join::<u32>(|_| panic!("on purpose")).unwrap().answer().await;
+        let answer = queue.join::<u32>(|| panic!("on purpose")).unwrap().answer().await;
         assert_eq!(answer, Err(Refusal::OwnFailure));
-        assert_eq!(queue.join(|_| Ok(2)).unwrap().answer().await, Ok(2));
+        assert_eq!(queue.join(|| Ok(2)).unwrap().answer().await, Ok(2));
     }
 }
