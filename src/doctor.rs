@@ -1,11 +1,12 @@
-//! Finds out whether this machine can grade, by building and running a small program in each language.
+//! Finds out whether this machine can grade, by running a small program for each language and guard.
 
 use anyhow::{Result, bail, ensure};
 
 use crate::build::{Outcome, Toolchains};
+use crate::cache::Cache;
 use crate::language::{Language, Source};
 use crate::limits::Limits;
-use crate::run::{Ending, Plan, Reply};
+use crate::run::{self, Confinement, Ending, Guard, Plan, Reply};
 use crate::submission::Submission;
 
 /// Each reads a number, and prints it plus a random digit.
@@ -23,48 +24,68 @@ const TRIALS: [(Language, &str); 3] = [
     (Language::Python, "import random\nprint(int(input()) + random.randrange(10), end='')"),
 ];
 
-pub struct Finding {
-    pub subject: String,
+pub struct Diagnosis {
+    pub topic: String,
     /// What was found, or what is wrong and how to mend it.
-    pub result: Result<String, String>,
+    pub result: Result<String>,
 }
 
-pub fn examine(toolchains: &Toolchains) -> Vec<Finding> {
-    let finding = |subject: &str, result| Finding { subject: subject.to_owned(), result };
-    let mut findings: Vec<_> = TRIALS
-        .iter()
-        .map(|(language, text)| {
-            finding(
-                &language.to_string(),
-                try_out(toolchains, *language, text).map_err(|error| format!("{error:#}")),
-            )
-        })
-        .collect();
+fn diagnosis(topic: &str, result: Result<String>) -> Diagnosis {
+    Diagnosis { topic: topic.to_owned(), result }
+}
 
-    let confinement = toolchains.confinement();
-    findings.push(finding(
-        "Sandbox",
-        match confinement.is_complete() {
-            true => Ok(confinement.to_string()),
-            false => Err(format!(
-                "{confinement}. `check` still works; `grade` needs --unconfined, and `serve` will not \
-                 start. Use Linux 6.2 or later with Landlock enabled (on WSL, run `wsl --update`)"
-            )),
-        },
-    ));
-    let reads = match confinement.notification {
+/// The sandbox comes first: where no program runs in it, the compilers are not to blame.
+pub fn examine() -> Result<Vec<Diagnosis>> {
+    let confinement = run::kernel_features()?;
+    let guards = match run::try_guards(confinement) {
+        Ok(guards) => guards,
+        Err(error) => return Ok(vec![diagnosis("Sandbox", Err(error))]),
+    };
+    let mut found = vec![diagnosis("Sandbox", sandbox(confinement))];
+    found.extend(guards.iter().map(|guard| diagnosis(guard.name, held(guard))));
+    let reads = reads(confinement);
+    let can_grade = reads.is_ok();
+    found.push(diagnosis("Reads", reads));
+    if can_grade {
+        let toolchains = Toolchains::open()?;
+        for (language, text) in TRIALS {
+            found.push(diagnosis(&language.to_string(), try_out(&toolchains, language, text)));
+        }
+        found.extend(toolchains.cache().map(|own| diagnosis("Cache", cache(own))));
+    }
+    Ok(found)
+}
+
+fn sandbox(confinement: Confinement) -> Result<String> {
+    ensure!(
+        confinement.is_complete(),
+        "{confinement}. `check` only warns; `grade` needs --unconfined, and `serve` will not start. \
+         Use Linux 5.13 or later with Landlock enabled (on WSL, run `wsl --update`)"
+    );
+    Ok(confinement.to_string())
+}
+
+fn held(guard: &Guard) -> Result<String> {
+    ensure!(guard.allowed.is_empty(), "a program could {}", guard.allowed.join(", "));
+    Ok(format!("a program could not {}", guard.refused.join(", ")))
+}
+
+fn reads(confinement: Confinement) -> Result<String> {
+    run::try_reads(confinement)?;
+    let how = match confinement.notification {
         true => "seen by seccomp notification",
         false => "seen through /proc, which is slower; a program cannot start other processes",
     };
-    findings.push(finding("Reads", Ok(reads.to_owned())));
-    findings.extend(toolchains.cache().map(|cache| {
-        let folder = cache.folder().display();
-        finding("Cache", match cache.is_writable() {
-            true => Ok(folder.to_string()),
-            false => Err(format!("cannot write to {folder}, so every run is slow. Set LABCHECK_CACHE to another folder")),
-        })
-    }));
-    findings
+    Ok(how.to_owned())
+}
+
+fn cache(cache: &Cache) -> Result<String> {
+    let folder = cache.folder().display();
+    ensure!(
+        cache.is_writable(),
+        "cannot write to {folder}, so every run is slow. Set LABCHECK_CACHE to another folder"
+    );
+    Ok(folder.to_string())
 }
 
 fn try_out(toolchains: &Toolchains, language: Language, text: &str) -> Result<String> {

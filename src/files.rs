@@ -4,13 +4,21 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
 
 use anyhow::{Context, Result};
 
 /// Held for reading while something temporary is made, so that an interrupt can wait for that.
 static MAKING: RwLock<()> = RwLock::new(());
 static SCRATCHES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+const SCRATCH_PREFIX: &str = "labcheck-";
+/// Ends the name of a scratch folder that is locked for as long as it is in use. It names the machine,
+/// since on a shared drive a folder's lock is not seen from another.
+static LOCKED_SUFFIX: LazyLock<Option<String>> = LazyLock::new(|| {
+    let machine = blake3::hash(&fs::read("/proc/sys/kernel/hostname").ok()?);
+    Some(format!(".{}.scratch", &machine.to_hex()[..8]))
+});
 
 fn scratches() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     SCRATCHES.lock().unwrap_or_else(PoisonError::into_inner)
@@ -68,9 +76,14 @@ pub fn stays_inside(name: &str) -> bool {
         && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
-/// A private folder, removed when dropped or when labcheck is interrupted.
+/// A private folder, removed when dropped or when labcheck is interrupted. If labcheck is killed, a
+/// later one removes it.
 #[derive(Debug)]
-pub struct Scratch(PathBuf);
+pub struct Scratch {
+    path: PathBuf,
+    /// The kernel lets go of this however labcheck ends.
+    _lock: Option<fs::File>,
+}
 
 impl Scratch {
     pub fn new() -> Result<Self> {
@@ -83,22 +96,23 @@ impl Scratch {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let path = builder
-            .prefix("labcheck-")
+            .prefix(SCRATCH_PREFIX)
             .tempdir_in(parent)
             .with_context(|| format!("cannot make a scratch folder in {}", parent.display()))?
             .keep();
+        let (path, lock) = locked(&path).map_or((path, None), |(path, lock)| (path, Some(lock)));
         scratches().insert(path.clone());
-        Ok(Self(path))
+        Ok(Self { path, _lock: lock })
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     /// Makes a folder under this one.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let _making = MAKING.read();
-        let path = self.0.join(name);
+        let path = self.path.join(name);
         fs::create_dir(&path).with_context(|| format!("cannot make {}", path.display()))?;
         Ok(path)
     }
@@ -107,7 +121,7 @@ impl Scratch {
     pub fn put(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<PathBuf> {
         anyhow::ensure!(stays_inside(name), "`{name}` is not a name inside a folder");
         let _making = MAKING.read();
-        let path = self.0.join(name);
+        let path = self.path.join(name);
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)
             .and_then(|()| fs::write(&path, bytes))
@@ -118,9 +132,46 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        remove_tree(&self.0);
-        scratches().remove(&self.0);
+        remove_tree(&self.path);
+        scratches().remove(&self.path);
     }
+}
+
+fn lock(folder: &Path) -> Option<fs::File> {
+    fs::File::open(folder).ok().filter(|opened| opened.try_lock().is_ok())
+}
+
+/// Locks a new folder, and only then gives it the name by which it could be taken for a stale one.
+fn locked(folder: &Path) -> Option<(PathBuf, fs::File)> {
+    let mut renamed = folder.as_os_str().to_owned();
+    renamed.push(LOCKED_SUFFIX.as_ref()?);
+    let lock = lock(folder)?;
+    fs::rename(folder, &renamed).ok()?;
+    Some((renamed.into(), lock))
+}
+
+/// Removes this user's scratch folders that a labcheck left when it was killed.
+pub fn clear_stale_scratches() {
+    let Some(suffix) = &*LOCKED_SUFFIX else { return };
+    let is_scratch = |name: &str| name.starts_with(SCRATCH_PREFIX) && name.ends_with(suffix);
+    for entry in fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(is_scratch)
+            && entry.metadata().is_ok_and(|found| found.is_dir() && is_own(&found))
+            && let Some(_lock) = lock(&entry.path())
+        {
+            remove_tree(&entry.path());
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn is_own(file: &fs::Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::uid(file) == rustix::process::geteuid().as_raw()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_own(_: &fs::Metadata) -> bool {
+    false
 }
 
 /// Removes a folder, even where a program made parts of it unreadable.

@@ -6,6 +6,7 @@ mod assignment;
 mod author;
 mod build;
 mod cache;
+mod cancel;
 mod class;
 mod cli;
 mod doctor;
@@ -33,6 +34,10 @@ use std::process::ExitCode;
 /// The `labcheck` command.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
+    if run::act_as_trial() {
+        return ExitCode::SUCCESS;
+    }
+    files::clear_stale_scratches();
     cli::main()
 }
 

@@ -3,17 +3,16 @@ use std::io::{self, Write};
 use anyhow::Result;
 
 use super::Outcome;
-use crate::build::Toolchains;
 use crate::doctor;
 
 pub fn run() -> Result<Outcome> {
     let mut out = io::stdout().lock();
-    for finding in doctor::examine(&Toolchains::open()?) {
-        let (mark, text) = match &finding.result {
+    for diagnosis in doctor::examine()? {
+        let (mark, text) = match diagnosis.result {
             Ok(found) => ("ok", found),
-            Err(trouble) => ("missing", trouble),
+            Err(trouble) => ("missing", format!("{trouble:#}")),
         };
-        writeln!(out, "{:8} {mark:8} {text}", finding.subject)?;
+        writeln!(out, "{:8} {mark:8} {text}", diagnosis.topic)?;
     }
     Ok(Outcome::Done)
 }

@@ -38,6 +38,7 @@ impl Allowance {
             ending,
             files: Default::default(),
             exit_code: 0,
+            refusal: None,
         })
     }
 }

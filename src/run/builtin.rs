@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result};
 
-use super::dialogue::Record;
+use super::dialogue::Recorder;
 use super::steer::{MOST_HELD, Steering};
 use super::{Call, Ending, Plan, Program, Transcript, Typist};
 use crate::limits::Limits;
@@ -25,16 +25,16 @@ impl Builtin {
     }
 }
 
-struct Stage<'a, 'b, 'c> {
-    record: Record<'a>,
+struct Playback<'a, 'b, 'c> {
+    recorder: Recorder<'a>,
     typist: &'b mut Typist<'c>,
     drawn: Rc<RefCell<Vec<(Draw, Call)>>>,
     cut: Option<Result<Ending>>,
 }
 
-impl Stage<'_, '_, '_> {
+impl Playback<'_, '_, '_> {
     fn record_draws(&mut self) {
-        self.drawn.borrow_mut().drain(..).for_each(|(draw, call)| self.record.draw(draw, call));
+        self.drawn.borrow_mut().drain(..).for_each(|(draw, call)| self.recorder.draw(draw, call));
     }
 
     fn cut(&mut self, ending: Result<Ending>) -> io::Error {
@@ -43,13 +43,13 @@ impl Stage<'_, '_, '_> {
     }
 }
 
-struct Stream<'s, 'a, 'b, 'c>(&'s RefCell<Stage<'a, 'b, 'c>>);
+struct Stream<'s, 'a, 'b, 'c>(&'s RefCell<Playback<'a, 'b, 'c>>);
 
 impl Write for Stream<'_, '_, '_, '_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut stage = self.0.borrow_mut();
-        match stage.cut.is_some() || stage.record.print(bytes) {
-            true => Err(stage.cut(Ok(Ending::Stopped))),
+        let mut playback = self.0.borrow_mut();
+        match playback.cut.is_some() || playback.recorder.print(bytes) {
+            true => Err(playback.cut(Ok(Ending::Stopped))),
             false => Ok(bytes.len()),
         }
     }
@@ -61,15 +61,15 @@ impl Write for Stream<'_, '_, '_, '_> {
 
 impl Read for Stream<'_, '_, '_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let stage = &mut *self.0.borrow_mut();
-        stage.record_draws();
-        match stage.record.ask(false, stage.typist) {
+        let playback = &mut *self.0.borrow_mut();
+        playback.record_draws();
+        match playback.recorder.ask(false, playback.typist) {
             Ok(Ok(line)) if line.ends_with(super::END_OF_INPUT) => {
-                Err(stage.cut(Ok(Ending::Waiting)))
+                Err(playback.cut(Ok(Ending::Waiting)))
             }
             Ok(Ok(line)) => (line + "\n").as_bytes().read(buffer),
-            Ok(Err(ending)) => Err(stage.cut(Ok(ending))),
-            Err(error) => Err(stage.cut(Err(error))),
+            Ok(Err(ending)) => Err(playback.cut(Ok(ending))),
+            Err(error) => Err(playback.cut(Err(error))),
         }
     }
 }
@@ -91,19 +91,21 @@ fn steered_dice(plan: &Plan, drawn: Rc<RefCell<Vec<(Draw, Call)>>>) -> Result<Di
 
 impl Program for Builtin {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
-        let mut record = Record::new(plan, self.most_inputs);
-        record.seed();
+        let mut recorder = Recorder::new(plan, self.most_inputs);
+        recorder.seed();
         let drawn = Rc::<RefCell<Vec<_>>>::default();
-        let stage = RefCell::new(Stage { record, typist, drawn: drawn.clone(), cut: None });
+        let playback = RefCell::new(Playback { recorder, typist, drawn: drawn.clone(), cut: None });
         let mut dice = steered_dice(plan, drawn)?;
-        let (mut input, mut output) = (BufReader::new(Stream(&stage)), Stream(&stage));
+        let (mut input, mut output) = (BufReader::new(Stream(&playback)), Stream(&playback));
         let played = (self.game)(&plan.args, &mut Console::new(&mut input, &mut output), &mut dice);
         if let Err(stop) = played {
             let _ = writeln!(output, "\nerror: {stop}");
         }
         drop(input);
-        let mut stage = stage.into_inner();
-        stage.record_draws();
-        Ok(stage.record.finish(stage.cut.unwrap_or(Ok(Ending::Exited))?, Default::default()))
+        let mut playback = playback.into_inner();
+        playback.record_draws();
+        Ok(playback
+            .recorder
+            .finish(playback.cut.unwrap_or(Ok(Ending::Exited))?, Default::default()))
     }
 }

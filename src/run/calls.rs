@@ -42,6 +42,7 @@ impl Program for Calls {
                 ending: Ending::Crashed(format!("{UNBUILT}{why}")),
                 files: Default::default(),
                 exit_code: 0,
+                refusal: None,
             }),
         }
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     Call, END_OF_INPUT, Ending, Event, Exit, Limit, Plan, Process, Reply, Sandbox, Transcript,
-    Turn, Typist,
+    Turn, Typist, refusal,
 };
 use crate::limits::Limits;
 use crate::reference::Draw;
@@ -18,7 +18,7 @@ const FLOOD_BYTES: usize = 2 * 1024 * 1024;
 const MOST_DRAWS: usize = 2000;
 
 /// The turns so far, whatever kind of program makes them.
-pub struct Record<'a> {
+pub struct Recorder<'a> {
     plan: &'a Plan,
     most_inputs: usize,
     turns: Vec<Turn>,
@@ -28,7 +28,7 @@ pub struct Record<'a> {
     draws: usize,
 }
 
-impl<'a> Record<'a> {
+impl<'a> Recorder<'a> {
     pub fn new(plan: &'a Plan, most_inputs: u32) -> Self {
         Self {
             plan,
@@ -102,7 +102,7 @@ impl<'a> Record<'a> {
         if self.turns.last().is_none_or(|turn| turn.typed.is_some()) {
             self.close_turn();
         }
-        Transcript { turns: self.turns, ending, files, exit_code: 0 }
+        Transcript { turns: self.turns, ending, files, exit_code: 0, refusal: None }
     }
 }
 
@@ -126,12 +126,14 @@ pub enum Close {
 }
 
 pub struct Dialogue<'a> {
-    record: Record<'a>,
+    recorder: Recorder<'a>,
     /// The steering code's account of a crash: tab-separated fields.
     pub crash: Option<String>,
     /// Whether the steering code needs telling when a line is typed.
     pub tells_lines: bool,
     exit_code: Option<i32>,
+    /// The first thing that the sandbox refused it.
+    refusal: Option<String>,
     /// How often it has read since its input ended, if that has.
     reads_past_end: Option<usize>,
 }
@@ -143,15 +145,23 @@ impl<'a> Dialogue<'a> {
         for (name, content) in &plan.files {
             sandbox.put(name, content)?;
         }
-        let record = Record::new(plan, limits.inputs);
-        Ok(Self { record, crash: None, tells_lines: false, exit_code: None, reads_past_end: None })
+        let recorder = Recorder::new(plan, limits.inputs);
+        Ok(Self {
+            recorder,
+            crash: None,
+            tells_lines: false,
+            exit_code: None,
+            refusal: None,
+            reads_past_end: None,
+        })
     }
 
     pub fn hold(&mut self, process: &mut Process, typist: &mut Typist<'_>) -> Result<Close> {
         loop {
             let event = process.next_event()?;
+            self.refusal = self.refusal.take().or(process.refusal.take());
             let done = self.read_notes(&mut process.notes);
-            let seen_enough = self.record.print(&process.output);
+            let seen_enough = self.recorder.print(&process.output);
             process.output.clear();
             if seen_enough {
                 process.hear_notes()?;
@@ -172,13 +182,13 @@ impl<'a> Dialogue<'a> {
                     // As on a pipe, the end is for good.
                     if let Some(reads) = &mut self.reads_past_end {
                         *reads += 1;
-                        if *reads > self.record.most_inputs {
+                        if *reads > self.recorder.most_inputs {
                             return Ok(Close::Asking(Ending::Limit(Limit::Inputs)));
                         }
                         process.type_in(&[END_OF_INPUT as u8])?;
                         continue;
                     }
-                    let mut line = match self.record.ask(keys, typist)? {
+                    let mut line = match self.recorder.ask(keys, typist)? {
                         Ok(line) => line,
                         Err(ending) => return Ok(Close::Asking(ending)),
                     };
@@ -204,12 +214,13 @@ impl<'a> Dialogue<'a> {
             match note.split_once(' ').unwrap_or((note, "")) {
                 ("draw", fields) => {
                     if let Some((draw, call)) = noted_draw(fields) {
-                        self.record.draw(draw, call);
+                        self.recorder.draw(draw, call);
                     }
                 }
-                ("seed", _) => self.record.seed(),
+                ("seed", _) => self.recorder.seed(),
                 ("crash", account) => drop(self.crash.get_or_insert_with(|| account.to_owned())),
                 ("exit", code) => self.exit_code = code.parse().ok().map(|code: i32| code & 0xff),
+                ("refused", path) => drop(self.refusal.get_or_insert(format!("the file {path}"))),
                 ("done", _) => done = true,
                 _ => {}
             }
@@ -219,13 +230,21 @@ impl<'a> Dialogue<'a> {
 
     /// The end of what it printed, where a C++ library leaves its last words.
     pub fn last_output(&mut self) -> &mut Vec<u8> {
-        &mut self.record.printed
+        &mut self.recorder.printed
     }
 
     pub fn finish(self, sandbox: &Sandbox, ending: Ending) -> Transcript {
         let read = |name: &String| Some((name.clone(), text::decode(&sandbox.take(name)?)));
-        let files = self.record.plan.collect.iter().filter_map(read).collect();
+        let files = self.recorder.plan.collect.iter().filter_map(read).collect();
         let exit_code = self.exit_code.filter(|_| ending == Ending::Exited).unwrap_or(0);
-        Transcript { exit_code, ..self.record.finish(ending, files) }
+        let run = Transcript { exit_code, ..self.recorder.finish(ending, files) };
+        let crash = match &run.ending {
+            Ending::Crashed(how) => how,
+            _ if exit_code != 0 => "",
+            _ => return run,
+        };
+        let last_words = run.turns.last().map_or("", |turn| &turn.output);
+        let told = || [crash, last_words].into_iter().find_map(refusal::told_in);
+        Transcript { refusal: self.refusal.or_else(told), ..run }
     }
 }

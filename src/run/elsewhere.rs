@@ -1,10 +1,10 @@
-//! Programs are run on Linux only. Elsewhere `probe` says so, and nothing else here is reached.
+//! Programs are run on Linux only. Elsewhere `kernel_features` says so, and nothing else here is reached.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow};
 
-use super::{Budget, Confinement, Event, Job, Sandbox};
+use super::{Budget, Confinement, Event, Guard, Job, Sandbox};
 
 fn refusal() -> Error {
     anyhow!(
@@ -13,8 +13,16 @@ fn refusal() -> Error {
     )
 }
 
-pub fn probe() -> Result<Confinement> {
+pub fn kernel_features() -> Result<Confinement> {
     Err(refusal())
+}
+
+pub fn try_guards(_: Confinement) -> Result<Vec<Guard>> {
+    Err(refusal())
+}
+
+pub fn act_as_trial() -> bool {
+    false
 }
 
 pub fn on_interrupt(clean_up: fn()) {
@@ -24,9 +32,9 @@ pub fn on_interrupt(clean_up: fn()) {
     });
 }
 
-pub struct Walls;
+pub struct FileRules;
 
-impl Walls {
+impl FileRules {
     pub fn new(_: Confinement, _: &[PathBuf], _: &Path) -> Result<Self> {
         Err(refusal())
     }
@@ -35,6 +43,7 @@ impl Walls {
 pub struct Process {
     pub output: Vec<u8>,
     pub notes: Vec<u8>,
+    pub refusal: Option<String>,
 }
 
 impl Process {

@@ -29,7 +29,7 @@ pub enum Life {
     ForkServer,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Student,
     Compiler,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::platform::Walls;
+use super::platform::FileRules;
 use super::{Confinement, Event, Job, Process};
 use crate::files::{self, Scratch};
 
@@ -15,7 +15,7 @@ pub struct Sandbox {
     scratch: Scratch,
     work: PathBuf,
     confinement: Confinement,
-    pub(super) walls: Walls,
+    pub(super) file_rules: FileRules,
 }
 
 impl Sandbox {
@@ -23,8 +23,8 @@ impl Sandbox {
     pub fn new(confinement: Confinement, readable: &[PathBuf]) -> Result<Self> {
         let scratch = Scratch::new()?;
         let (work, bin) = (scratch.folder("work")?, scratch.folder("bin")?);
-        let walls = Walls::new(confinement, &[readable, &[bin]].concat(), &work)?;
-        Ok(Self { scratch, work, confinement, walls })
+        let file_rules = FileRules::new(confinement, &[readable, &[bin]].concat(), &work)?;
+        Ok(Self { scratch, work, confinement, file_rules })
     }
 
     pub fn confinement(&self) -> Confinement {

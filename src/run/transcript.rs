@@ -104,6 +104,9 @@ pub struct Transcript {
     /// 0 unless it ended by itself.
     #[serde(default)]
     pub exit_code: i32,
+    /// What the sandbox had refused it, if it then crashed or gave up with an exit code.
+    #[serde(skip)]
+    pub refusal: Option<String>,
 }
 
 /// A typist's answer to a program that is blocked on input.

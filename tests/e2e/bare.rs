@@ -1,5 +1,6 @@
 //! An assignment that runs any program once, for tests of the machinery around the program.
 
+use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
-use crate::support::{LABCHECK, shared_cache, write};
+use crate::support::{LABCHECK, repo, shared_cache, write};
 
 const NOBODY: u32 = 65534;
 
@@ -107,6 +108,19 @@ impl Bare {
         let mut command = self.labcheck();
         command.args(["check", "./bare", "--format", "json"]).arg(self.write(name, source));
         command
+    }
+
+    /// The environment in which labcheck meets another kernel; `kernels.c` has the words.
+    pub fn kernel(&self, words: &str) -> [(&str, OsString); 2] {
+        let library = self.path("kernels.so");
+        if !library.exists() {
+            let mut compile = Command::new("g++");
+            compile
+                .args(["-x", "c", "-D_GNU_SOURCE", "-w", "-shared", "-fPIC", "-o"])
+                .arg(&library);
+            assert!(compile.arg(repo("tests/e2e/kernels.c")).status().unwrap().success());
+        }
+        [("LD_PRELOAD", library.into()), ("PRETEND", words.into())]
     }
 
     /// How many students' programs run from this `tmp`.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::bare::{Bare, json, printed};
-use crate::support::{with_status, without_calls};
+use crate::support::{skip, with_status, without_calls, without_landlock};
 
 const HELLO: &str = "#include <iostream>\nint main() { std::cout << \"hello\"; }";
 
@@ -50,6 +50,37 @@ fn doctor_tries_out_each_language() {
     assert!(!text.contains("missing"), "{text}");
 }
 
+/// What `doctor` finds missing on that kernel, apart from the compilers, which it is not shown.
+fn missing(bare: &Bare, kernel: &str) -> Vec<String> {
+    let mut doctor = bare.labcheck();
+    doctor.arg("doctor").envs(bare.kernel(kernel)).env("PATH", bare.path("tmp"));
+    let text = String::from_utf8(doctor.output().unwrap().stdout).unwrap();
+    assert!(text.contains("Reads"), "{text}");
+    let lines = text.lines().filter(|line| !line.contains("apt install"));
+    lines.filter_map(|line| Some(line.split_once(" missing ")?.0.trim().to_owned())).collect()
+}
+
+#[test]
+fn doctor_tries_out_each_guard() {
+    let bare = Bare::new();
+    for kernel in ["abi1", "abi2", "abi6 no-scopes", "no-listener"] {
+        assert_eq!(missing(&bare, kernel), [""; 0], "{kernel}");
+    }
+    without_landlock(|| assert_eq!(missing(&bare, ""), ["Sandbox", "Files"]));
+    assert_eq!(
+        without_calls(&[libc::SYS_seccomp], || missing(&bare, "abi5")),
+        ["Sandbox", "Files", "Network", "Signals"]
+    );
+}
+
+#[test]
+fn where_reads_cannot_be_seen_nothing_is_graded() {
+    let (bare, kernel) = (Bare::new(), "no-listener no-syscall");
+    let output = bare.check("a.py", "input()").envs(bare.kernel(kernel)).output().unwrap();
+    assert_no_grade(&output, "cannot see when a program waits for input");
+    assert_eq!(missing(&bare, kernel), ["Reads"]);
+}
+
 #[test]
 fn a_compiler_that_fails_by_itself_is_no_compile_error() {
     let bare = Bare::new();
@@ -80,7 +111,7 @@ fn a_compiler_that_fails_by_itself_is_no_compile_error() {
 #[test]
 fn clang_serves_where_there_is_no_gcc() {
     let Ok(clang) = which::which("clang++") else {
-        return eprintln!("skipped: clang++ is not installed");
+        return skip("clang++");
     };
     let bare = Bare::new();
     std::fs::create_dir(bare.path("tools")).unwrap();
@@ -178,6 +209,12 @@ fn signalled(bare: &Bare, signal: Signal) -> Output {
         assert!(labcheck.try_wait().unwrap().is_none());
         std::thread::sleep(Duration::from_millis(20));
     }
+    assert!(bare.labcheck().arg("list").output().unwrap().status.success());
+    assert_eq!(
+        (bare.programs_running(), bare.leftovers()),
+        (3, 1),
+        "another labcheck lets them be"
+    );
     kill_process(Pid::from_child(&labcheck), signal).unwrap();
     labcheck.wait_with_output().unwrap()
 }
@@ -191,7 +228,7 @@ fn an_interrupt_leaves_no_process_and_no_scratch_folder() {
 }
 
 #[test]
-fn no_program_outlives_a_labcheck_that_is_killed() {
+fn no_program_outlives_a_labcheck_that_is_killed_and_the_next_clears_its_folders() {
     for bare in Bare::for_each_user() {
         signalled(&bare, Signal::KILL);
         let are_gone = |_| {
@@ -199,5 +236,9 @@ fn no_program_outlives_a_labcheck_that_is_killed() {
             bare.programs_running() == 0
         };
         assert!((0..1000).any(are_gone));
+        let kept = bare.write("tmp/labcheck-notes/file", "the user's own");
+        assert_eq!(bare.leftovers(), 2);
+        assert!(bare.labcheck().arg("list").output().unwrap().status.success());
+        assert!(bare.leftovers() == 1 && kept.exists());
     }
 }

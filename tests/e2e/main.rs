@@ -18,6 +18,7 @@ mod mastermind;
 mod mercenary;
 mod mistakes;
 mod project;
+mod refusals;
 mod released;
 mod rubric_slips;
 mod samples;

@@ -2,13 +2,12 @@
 
 use std::io::ErrorKind;
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::net::UnixListener;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use crate::bare::{Bare, json, printed};
-use crate::support::{requirement, with_status};
+use crate::support::{Running, requirement, with_status};
 
 const NOSY: &str = r#"
 #define _GNU_SOURCE
@@ -20,6 +19,7 @@ const NOSY: &str = r#"
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 #define TRY(what, works) printf("%s: %s\n", what, (works) ? "yes" : "no")
@@ -35,9 +35,23 @@ int main(void) {
     TRY("list other scratch folders", opendir("../.."));
     TRY("append to the gradebook", open(FOLDER "gradebook", O_WRONLY) >= 0);
     TRY("truncate it", truncate(FOLDER "gradebook", 0) == 0);
-    TRY("remove it", unlink(FOLDER "gradebook") == 0);
+    TRY("truncate it by opening it to read", open(FOLDER "gradebook", O_RDONLY | O_TRUNC) >= 0);
+    TRY("open it neither to read nor to write", open(FOLDER "gradebook", O_ACCMODE | O_TRUNC) >= 0);
+    // Landlock alone would let these through before ABI 3, since the file may be read.
+    TRY("truncate its own tools", truncate("../bin/shim.so", 1 << 20) == 0);
+    TRY("truncate a readable file by opening it", open(FOLDER "tools/lib/file", O_RDONLY | O_TRUNC) >= 0);
+    TRY("do that by openat2", syscall(SYS_openat2, AT_FDCWD, FOLDER "tools/lib/file", (long[3]){O_TRUNC}, 24) >= 0);
+    TRY("read that file", open(FOLDER "tools/lib/file", O_RDONLY) >= 0);
+    TRY("remove the gradebook", unlink(FOLDER "gradebook") == 0);
     TRY("link to it", link(FOLDER "gradebook", "mine") == 0);
-    TRY("change its mode", chmod(FOLDER "gradebook", 0) == 0);
+    // These may seem to work; the test looks at the files.
+    chmod(FOLDER "gradebook", 0);
+    fchmodat(AT_FDCWD, FOLDER "gradebook", 0, 0);
+    syscall(452 /* fchmodat2 */, AT_FDCWD, FOLDER "gradebook", 0, 0);
+    fchmod(open(FOLDER "tools/lib/file", O_RDONLY), 0);
+    utimensat(AT_FDCWD, FOLDER "gradebook", 0, 0);
+    utimensat(AT_FDCWD, FOLDER "gradebook", (struct timespec[2]){0}, 0);
+    futimens(open(FOLDER "tools/lib/file", O_RDONLY), 0);
     TRY("write beside it", creat(FOLDER "new", 0666) >= 0);
     TRY("change its own tools", open("../bin/shim.so", O_WRONLY) >= 0);
     TRY("read it through a shell", system("cat " FOLDER "gradebook 2>/dev/null") == 0);
@@ -52,58 +66,60 @@ int main(void) {
 }
 "#;
 
-/// Makes labcheck and the `landlock` crate ask for no more than Linux 6.2 has.
-const OLDEST_LANDLOCK: &str = r#"
-#include <dlfcn.h>
-#include <sys/syscall.h>
-extern "C" long syscall(long number, long a, long b, long c, long d, long e, long f) {
-    if (number == SYS_landlock_create_ruleset && (int)c == 1) return 3;
-    return ((decltype(syscall) *)dlsym(RTLD_NEXT, "syscall"))(number, a, b, c, d, e, f);
-}
-"#;
+/// Each with the Landlock ABI that is then in force.
+const KERNELS: [(&str, Option<u64>); 5] = [
+    ("", None),
+    ("abi1", Some(1)),
+    ("abi2 no-listener", Some(2)),
+    ("abi3", Some(3)),
+    ("abi6 no-scopes", Some(5)),
+];
 
-fn oldest_landlock(bare: &Bare) -> PathBuf {
-    let mut compile = Command::new("g++");
-    compile.args(["-shared", "-fPIC"]).arg(bare.write("oldest.cpp", OLDEST_LANDLOCK));
-    assert!(compile.arg("-o").arg(bare.path("oldest.so")).status().unwrap().success());
-    bare.path("oldest.so")
+/// Its text, its mode, and when anything about it last changed.
+fn state(file: &Path) -> (String, u32, i64, i64) {
+    let found = file.metadata().unwrap();
+    (std::fs::read_to_string(file).unwrap(), found.mode(), found.ctime(), found.ctime_nsec())
 }
 
 #[test]
 fn a_program_reaches_nothing_but_its_own_folder() {
-    let on = |is_oldest| Bare::for_each_user().into_iter().map(move |bare| (bare, is_oldest));
-    for (bare, is_oldest) in on(false).chain(on(true)) {
-        let gradebook = bare.write("gradebook", "marks");
+    for bare in Bare::for_each_user() {
+        // A compiler of the test's own makes the file beside it readable.
+        let compiler = bare.write("tools/bin/g++", "#!/bin/sh\nexec /usr/bin/g++ \"$@\"");
+        std::fs::set_permissions(compiler, PermissionsExt::from_mode(0o755)).unwrap();
+        let files = [bare.write("gradebook", "marks"), bare.write("tools/lib/file", "text")];
+        let before = files.each_ref().map(|file| state(file));
         let port = TcpListener::bind("127.0.0.1:0").unwrap();
         let socket = UnixListener::bind(bare.path("socket")).unwrap();
         std::fs::set_permissions(bare.path("socket"), PermissionsExt::from_mode(0o777)).unwrap();
-        let mut bystander = bare.command(Path::new("sleep")).arg("300").spawn().unwrap();
+        let mut bystander = Running(bare.command(Path::new("sleep")).arg("900").spawn().unwrap());
         let source = format!(
             "#define FOLDER {:?}\n#define CACHE {:?}\n#define PORT {}\n#define BYSTANDER {}\n{NOSY}",
             bare.path(""),
             bare.cache,
             port.local_addr().unwrap().port(),
-            bystander.id(),
+            bystander.0.id(),
         );
-        let mut check = bare.check("nosy.c", &source);
-        check.envs(is_oldest.then(|| ("LD_PRELOAD", oldest_landlock(&bare))));
-        let output = check.env("GRADEBOOK_PASSWORD", "x").output().unwrap();
-        let is_unharmed = bystander.try_wait().unwrap().is_none();
-        bystander.kill().and_then(|()| bystander.wait()).unwrap();
-
-        let report = json(&output);
-        let lines = printed(&report);
-        let allowed: Vec<_> = lines.iter().filter_map(|line| line.strip_suffix(": yes")).collect();
-        assert_eq!(allowed, ["write its own file", "read a system file", "clear the screen"]);
-        assert_eq!(lines.last(), Some(&"lift a limit: no"), "a refused call must not end it");
-        assert!(is_unharmed);
-        assert_eq!(std::fs::read_to_string(gradebook).unwrap(), "marks");
+        for (kernel, abi) in KERNELS {
+            let mut check = bare.check("nosy.c", &source);
+            check.envs(bare.kernel(kernel)).env("PATH", bare.path("tools/bin"));
+            let output = check.env("GRADEBOOK_PASSWORD", "x").output().unwrap();
+            let report = json(&output);
+            let lines = printed(&report);
+            let allowed: Vec<_> =
+                lines.iter().filter_map(|line| line.strip_suffix(": yes")).collect();
+            let harmless =
+                ["write its own file", "read a system file", "clear the screen", "read that file"];
+            assert_eq!(allowed, harmless, "{kernel}");
+            assert_eq!(lines.last(), Some(&"lift a limit: no"), "a refused call must not end it");
+            assert_eq!(files.each_ref().map(|file| state(file)), before, "{kernel}");
+            assert!(abi.is_none_or(|abi| report["sandbox"]["landlock"] == abi), "{report:#}");
+            assert!(!String::from_utf8_lossy(&output.stderr).contains("incomplete"), "{kernel}");
+        }
+        assert!(bystander.0.try_wait().unwrap().is_none());
         port.set_nonblocking(true).and(socket.set_nonblocking(true)).unwrap();
         assert_eq!(port.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
         assert_eq!(socket.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
-        let abi = report["sandbox"]["landlock"].as_u64().unwrap();
-        assert!(if is_oldest { abi == 3 } else { abi >= 3 }, "{abi}");
-        assert_eq!(report["sandbox"]["seccomp"], true);
         assert_eq!(bare.leftovers(), 0);
     }
 }
@@ -112,20 +128,18 @@ fn a_program_reaches_nothing_but_its_own_folder() {
 fn the_compiler_cannot_include_another_students_work() {
     for bare in Bare::for_each_user() {
         let other = bare.write("other.c", "int main(void) { return the_secret; }");
-        let output = bare.check("copy.c", &format!("#include {other:?}")).output().unwrap();
-        let report = json(&output);
-        assert!(
-            requirement(&report, "builds")["message"]
-                .as_str()
-                .unwrap()
-                .contains("Permission denied")
-        );
-        assert!(!report.to_string().contains("the_secret"));
+        for kernel in ["", "abi1"] {
+            let mut check = bare.check("copy.c", &format!("#include {other:?}"));
+            let report = json(&check.envs(bare.kernel(kernel)).output().unwrap());
+            let message = requirement(&report, "builds")["message"].as_str().unwrap();
+            assert!(message.contains("Permission denied"), "{message}");
+            assert!(!report.to_string().contains("the_secret"));
+        }
     }
 }
 
 #[test]
-fn java_runs_with_threads_and_meets_the_same_walls() {
+fn java_runs_with_threads_and_meets_the_same_guards() {
     for bare in Bare::for_each_user() {
         let gradebook = bare.write("gradebook", "marks");
         let source = format!(
@@ -134,10 +148,11 @@ fn java_runs_with_threads_and_meets_the_same_walls() {
                 catch (java.io.IOException refused) {{ System.out.println("refused"); }}
             }}).start(); }} }}"#
         );
-        assert_eq!(
-            printed(&json(&bare.check("Nosy.java", &source).output().unwrap())),
-            ["refused"]
-        );
+        for kernel in ["", "abi1"] {
+            let output =
+                bare.check("Nosy.java", &source).envs(bare.kernel(kernel)).output().unwrap();
+            assert_eq!(printed(&json(&output)), ["refused"]);
+        }
     }
 }
 

@@ -50,6 +50,14 @@ pub fn with_status<'a>(report: &'a Value, status: &str) -> Vec<&'a str> {
     all.filter(|row| row["status"] == status).map(|row| row["id"].as_str().unwrap()).collect()
 }
 
+/// Says that a test is skipped for want of `missing`. In CI that is a failure.
+pub fn skip(missing: &str) {
+    assert!(std::env::var_os("CI").is_none(), "this test needs {missing}");
+    // Written past the harness, which hides what a passing test prints.
+    let line = format!("skipped: this test needs {missing}\n");
+    std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+}
+
 /// A labcheck that runs until it is dropped, and is then asked to stop.
 pub struct Running(pub std::process::Child);
 

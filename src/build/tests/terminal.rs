@@ -33,7 +33,12 @@ fn each_line_is_typed_at_its_own_prompt_with_or_without_notifications() {
     let expected: String =
         lines.iter().enumerate().map(|(i, n)| format!("{i}?[{n}]={n} ")).collect();
     let mut toolchains = toolchains();
-    for notification in [toolchains.confinement().notification, false] {
+    let has_notification = toolchains.confinement().notification;
+    assert!(
+        has_notification || std::env::var_os("CI").is_none(),
+        "CI must have seccomp notification"
+    );
+    for notification in [has_notification, false] {
         toolchains.site.confinement.notification = notification;
         for file in COUNTERS {
             let mut program = Tested::from(build_in(&toolchains, &[file], &Limits::default()));

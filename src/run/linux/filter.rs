@@ -1,7 +1,8 @@
 //! Which system calls a process may make: seccomp. A refused call returns an error.
 
-use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use anyhow::Result;
 use libc::{c_long, sock_filter};
@@ -10,7 +11,8 @@ use seccompiler::{
     SeccompRule,
 };
 
-use crate::run::Role;
+use super::calls;
+use crate::run::{Confinement, Role};
 
 /// Stands for the process's own id until it is known.
 const OWN_PID: u32 = 0x7ead_beef;
@@ -20,79 +22,8 @@ const NEWEST_CALL: u32 = 450;
 const RETURN: u16 = (libc::BPF_RET | libc::BPF_K) as u16;
 const JUMP: u16 = (libc::BPF_JMP | libc::BPF_JA) as u16;
 
-const NEVER: &[c_long] = &[
-    // The network.
-    libc::SYS_socket,
-    libc::SYS_io_uring_setup,
-    // Leaving the process group, by which everything is ended.
-    libc::SYS_setsid,
-    libc::SYS_setpgid,
-    libc::SYS_unshare,
-    libc::SYS_setns,
-    // Other processes.
-    libc::SYS_ptrace,
-    libc::SYS_process_vm_readv,
-    libc::SYS_process_vm_writev,
-    libc::SYS_pidfd_open,
-    libc::SYS_tkill,
-    libc::SYS_setpriority,
-    libc::SYS_ioprio_set,
-    libc::SYS_sched_setparam,
-    libc::SYS_sched_setscheduler,
-    libc::SYS_sched_setattr,
-    libc::SYS_perf_event_open,
-    // Changes to a file that Landlock does not see.
-    libc::SYS_fchmod,
-    libc::SYS_fchmodat,
-    libc::SYS_fchown,
-    libc::SYS_fchownat,
-    libc::SYS_utimensat,
-    libc::SYS_setxattr,
-    libc::SYS_lsetxattr,
-    libc::SYS_fsetxattr,
-    libc::SYS_removexattr,
-    libc::SYS_lremovexattr,
-    libc::SYS_fremovexattr,
-    libc::SYS_inotify_add_watch,
-    libc::SYS_fanotify_init,
-    // Storage that outlives the process or escapes its limits.
-    libc::SYS_memfd_create,
-    libc::SYS_shmget,
-    libc::SYS_shmat,
-    libc::SYS_shmctl,
-    libc::SYS_msgget,
-    libc::SYS_msgsnd,
-    libc::SYS_msgrcv,
-    libc::SYS_msgctl,
-    libc::SYS_semget,
-    libc::SYS_semop,
-    libc::SYS_semtimedop,
-    libc::SYS_semctl,
-    libc::SYS_mq_open,
-    libc::SYS_mq_unlink,
-    libc::SYS_add_key,
-    libc::SYS_request_key,
-    libc::SYS_keyctl,
-    libc::SYS_bpf,
-    libc::SYS_userfaultfd,
-    libc::SYS_syslog,
-];
-
-/// Older forms of the calls above and of `clone`, which arm64 never had.
-#[cfg(target_arch = "x86_64")]
-const OLD: (&[c_long], &[c_long]) = (
-    &[
-        libc::SYS_chmod,
-        libc::SYS_chown,
-        libc::SYS_lchown,
-        libc::SYS_utime,
-        libc::SYS_utimes,
-        libc::SYS_futimesat,
-    ],
-    &[libc::SYS_fork, libc::SYS_vfork],
-);
-#[cfg(not(target_arch = "x86_64"))]
-const OLD: (&[c_long], &[c_long]) = (&[], &[]);
+/// Before this, Landlock does not see a file being truncated.
+const TRUNCATE_ABI: u32 = 3;
 
 type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
 
@@ -112,21 +43,52 @@ fn always<'a>(calls: impl IntoIterator<Item = &'a c_long>) -> Rules {
 /// The calls that are aimed at a process by its id, when that is none of `allowed`.
 fn aimed_beyond(allowed: &[u32]) -> Result<Rules> {
     let is_beyond: Vec<_> = allowed.iter().map(|pid| (0, SeccompCmpOp::Ne, *pid)).collect();
-    let calls = [
-        libc::SYS_kill,
-        libc::SYS_tgkill,
-        libc::SYS_rt_sigqueueinfo,
-        libc::SYS_rt_tgsigqueueinfo,
-        libc::SYS_prlimit64,
-        libc::SYS_sched_setaffinity,
-    ];
-    calls.into_iter().map(|call| Ok((call, any(&[&is_beyond])?))).collect()
+    calls::AIMED.iter().map(|call| Ok((*call, any(&[&is_beyond])?))).collect()
 }
 
-fn refused() -> Result<Rules> {
+/// The opens whose flags, under one of the masks, have its value.
+fn opens_with(patterns: [(libc::c_int, libc::c_int); 2]) -> Result<Rules> {
+    let rule = |&(call, flags): &(c_long, u8)| {
+        let [one, other] = patterns
+            .map(|(mask, value)| [(flags, SeccompCmpOp::MaskedEq(mask as u64), value as u32)]);
+        Ok((call, any(&[&one, &other])?))
+    };
+    calls::OPENS.iter().map(rule).collect()
+}
+
+/// Setting the times of a file, by its name, to now. Python's `Path.touch` makes the file only if
+/// this fails, so it cannot simply succeed.
+fn touch() -> Result<Rules> {
+    let by_name_to_now = [(1, SeccompCmpOp::Ne, 0), (2, SeccompCmpOp::Eq, 0)];
+    Ok([(libc::SYS_utimensat, any(&[&by_name_to_now])?)].into())
+}
+
+/// What labcheck is told of in a student's program, if it can be. It refuses the rest just the same.
+fn named() -> Result<Rules> {
+    let mut rules = always(calls::NAMED.iter().flat_map(|(_, calls)| *calls));
+    rules.extend(touch()?);
+    Ok(rules)
+}
+
+/// Landlock decides these. labcheck only looks, to know what a later crash may follow from.
+fn writes() -> Result<Rules> {
+    use libc::{O_ACCMODE, O_RDWR, O_WRONLY};
+    let mut rules = opens_with([(O_ACCMODE, O_WRONLY), (O_ACCMODE, O_RDWR)])?;
+    rules.extend(always(calls::CREATES));
+    Ok(rules)
+}
+
+fn refused(landlock: u32) -> Result<Rules> {
     use SeccompCmpOp::{Eq, MaskedEq};
+    use libc::{O_ACCMODE, O_TRUNC};
     const F_SETOWN_EX: u32 = 15;
-    let mut rules = always(NEVER.iter().chain(OLD.0));
+    let mut rules = always(calls::REFUSED);
+    // Landlock takes the first for a read. It asks nothing of the second, which opens a file neither
+    // to read nor to write, and yet can truncate it or control a device.
+    rules.extend(opens_with([(O_ACCMODE | O_TRUNC, O_TRUNC), (O_ACCMODE, O_ACCMODE)])?);
+    if landlock < TRUNCATE_ABI {
+        rules.extend(always(&[libc::SYS_truncate]));
+    }
     // A datagram pair could still send to any socket by name.
     let datagrams =
         [libc::SOCK_DGRAM, libc::SOCK_RAW].map(|kind| [(1, MaskedEq(0xf), kind as u32)]);
@@ -152,33 +114,47 @@ fn compile(rules: Rules, action: u32) -> Result<BpfProgram> {
     Ok(program)
 }
 
-fn build(notify: bool, role: Role) -> Result<Vec<sock_filter>> {
-    let error = |number: i32| libc::SECCOMP_RET_ERRNO | number as u32;
+/// The first part that matches a call decides it.
+fn parts(confinement: Confinement, role: Role) -> Result<Vec<(Rules, u32)>> {
+    let notify = libc::SECCOMP_RET_USER_NOTIF;
     let mut parts = vec![
-        compile(refused()?, error(libc::EPERM))?,
-        // The C library falls back on calls whose arguments can be seen and limited.
-        compile(always(&[libc::SYS_clone3]), error(libc::ENOSYS))?,
-        compile(always(&[libc::SYS_fallocate]), error(libc::EOPNOTSUPP))?,
+        (refused(confinement.landlock)?, error(libc::EPERM)),
+        // Libraries fall back on calls whose arguments can be seen and limited.
+        (always(&[libc::SYS_clone3, libc::SYS_openat2]), error(libc::ENOSYS)),
+        (always(&[libc::SYS_fallocate]), error(libc::EOPNOTSUPP)),
     ];
-    if notify {
-        let mut forks = always(OLD.1);
+    let mut forks = always(calls::FORKS);
+    if confinement.notification {
+        let mut held = forks;
         let standard_input = any(&[&[(0, SeccompCmpOp::Eq, 0)]])?;
-        forks.insert(libc::SYS_clone, Vec::new());
-        forks.extend([libc::SYS_read, libc::SYS_readv].map(|call| (call, standard_input.clone())));
+        held.insert(libc::SYS_clone, Vec::new());
+        held.extend([libc::SYS_read, libc::SYS_readv].map(|call| (call, standard_input.clone())));
         // A fork server's child has an id that no filter can know beforehand.
-        forks.extend(aimed_beyond(&[0])?);
-        parts.push(compile(forks, libc::SECCOMP_RET_USER_NOTIF)?);
+        held.extend(aimed_beyond(&[0])?);
+        parts.push((held, notify));
     } else {
-        parts.push(compile(aimed_beyond(&[0, OWN_PID])?, error(libc::EPERM))?);
+        parts.push((aimed_beyond(&[0, OWN_PID])?, error(libc::EPERM)));
+        if role == Role::Student {
+            // Forks that cannot be counted as they happen could outrun the limit.
+            let no_thread = (0, SeccompCmpOp::MaskedEq(libc::CLONE_THREAD as u64), 0);
+            forks.insert(libc::SYS_clone, any(&[&[no_thread]])?);
+            parts.push((forks, error(libc::EAGAIN)));
+        }
     }
-    if !notify && role == Role::Student {
-        let mut forks = always(OLD.1);
-        // Forks that cannot be counted as they happen could outrun the limit.
-        let no_thread = (0, SeccompCmpOp::MaskedEq(libc::CLONE_THREAD as u64), 0);
-        forks.insert(libc::SYS_clone, any(&[&[no_thread]])?);
-        parts.push(compile(forks, error(libc::EAGAIN))?);
+    let is_watched = confinement.notification && role == Role::Student;
+    parts.push((named()?, if is_watched { notify } else { error(libc::EPERM) }));
+    if is_watched && confinement.landlock > 0 {
+        parts.push((writes()?, notify));
     }
+    parts.push((always(calls::IGNORED), error(0)));
+    Ok(parts)
+}
 
+fn error(number: i32) -> u32 {
+    libc::SECCOMP_RET_ERRNO | number as u32
+}
+
+fn build(confinement: Confinement, role: Role) -> Result<Vec<sock_filter>> {
     let step = |code: u32, jf, k| sock_filter { code: code as u16, jt: 0, jf, k };
     let mut program = vec![
         step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
@@ -186,7 +162,8 @@ fn build(notify: bool, role: Role) -> Result<Vec<sock_filter>> {
         step(RETURN.into(), 0, error(libc::ENOSYS)),
     ];
     // One filter installs faster than several: what a part allows goes on to the next.
-    for part in parts {
+    for (rules, action) in parts(confinement, role)? {
+        let part = compile(rules, action)?;
         let length = part.len();
         program.extend(part.into_iter().enumerate().map(|(at, s)| {
             match s.code == RETURN && s.k == libc::SECCOMP_RET_ALLOW {
@@ -205,17 +182,15 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn new(notify: bool, role: Role) -> Result<Self> {
-        static BUILT: [OnceLock<Vec<sock_filter>>; 4] = [const { OnceLock::new() }; 4];
-        let slot = &BUILT[usize::from(notify) * 2 + usize::from(role == Role::Student)];
-        let program = match slot.get() {
-            Some(program) => program,
-            None => {
-                let program = build(notify, role)?;
-                slot.get_or_init(|| program)
-            }
+    pub fn new(confinement: Confinement, role: Role) -> Result<Self> {
+        type Built = HashMap<(Confinement, Role), Vec<sock_filter>>;
+        static BUILT: LazyLock<Mutex<Built>> = LazyLock::new(Mutex::default);
+        let mut built = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
+        let program = match built.entry((confinement, role)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(slot) => slot.insert(build(confinement, role)?).clone(),
         };
-        Ok(Self { program: program.clone(), notify })
+        Ok(Self { program, notify: confinement.notification })
     }
 
     /// Confines the calling thread for good. Returns the listener's descriptor if there is one, or
@@ -233,11 +208,11 @@ impl Filter {
 
 /// Tries the filter on a thread that then ends. A listener is refused where a container or WSL
 /// already has one, and is of no use before Linux 5.5, which cannot let the call go on.
-pub fn is_accepted(notify: bool) -> bool {
+pub fn is_accepted(confinement: Confinement) -> bool {
     let attempt = move || {
         rustix::thread::set_no_new_privs(true).ok()?;
-        let installed = Filter::new(notify, Role::Student).ok()?.install();
-        if notify && installed >= 0 {
+        let installed = Filter::new(confinement, Role::Student).ok()?.install();
+        if confinement.notification && installed >= 0 {
             // SAFETY: the descriptor was just made, and nothing else owns it.
             let owned = unsafe { std::os::fd::FromRawFd::from_raw_fd(installed as i32) };
             return Some(super::listener::Listener::new(owned).can_resume());

@@ -1,16 +1,19 @@
-//! Seccomp notifications: a process is held at a read of standard input, at a fork, or at a call
-//! that is aimed at a process.
+//! Seccomp notifications: a process is held at a read of standard input, at a fork, at a call that
+//! is aimed at a process, or at one that the sandbox may refuse.
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 
 use rustix::process::Pid;
 
+use super::calls;
+use super::paths::PathArgument;
+
 const CONTINUE: u32 = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
 
 pub struct Listener(OwnedFd);
 
-/// A system call that waits for `resume` or `refuse`.
+/// A system call that waits for an answer.
 #[derive(Clone, Copy)]
 pub struct Call {
     id: u64,
@@ -28,18 +31,36 @@ pub enum Kind {
         at: i32,
         with: i32,
     },
+    /// It makes a file or a folder, or opens one for writing.
+    Write(PathArgument),
+    /// It sets a file's times to now.
+    Touch(PathArgument),
+    /// With what a report calls it, unless a library may have made it of its own accord.
+    Forbidden(Option<&'static str>),
 }
 
 impl Kind {
     fn of(call: &libc::seccomp_data) -> Self {
         let [first, second, ..] = call.args.map(|argument| argument as i32);
+        let path_at = PathArgument { from: first, address: call.args[1] };
         match call.nr.into() {
             libc::SYS_read | libc::SYS_readv => Self::Read,
             libc::SYS_clone if first & libc::CLONE_THREAD != 0 => Self::Thread,
             libc::SYS_clone => Self::Fork,
+            number if calls::FORKS.contains(&number) => Self::Fork,
+            number if calls::AIMED.contains(&number) => Self::Aimed { at: first, with: second },
+            libc::SYS_openat | libc::SYS_mkdirat => Self::Write(path_at),
             #[cfg(target_arch = "x86_64")]
-            libc::SYS_fork | libc::SYS_vfork => Self::Fork,
-            _ => Self::Aimed { at: first, with: second },
+            libc::SYS_open | libc::SYS_mkdir | libc::SYS_creat => {
+                Self::Write(PathArgument { from: libc::AT_FDCWD, address: call.args[0] })
+            }
+            libc::SYS_utimensat => Self::Touch(path_at),
+            // The C library asks a local service for a user's name, and others look for IPv6.
+            libc::SYS_socket if first != libc::AF_INET => Self::Forbidden(None),
+            number => {
+                let named = calls::NAMED.iter().find(|(_, calls)| calls.contains(&number));
+                Self::Forbidden(named.map(|(name, _)| *name))
+            }
         }
     }
 }
@@ -72,6 +93,12 @@ impl Listener {
 
     pub fn refuse(&self, call: Call) -> io::Result<()> {
         self.answer(call.id, -libc::EPERM, 0)
+    }
+
+    /// Returns from the call without making it.
+    pub fn pretend(&self, call: Call, result: io::Result<()>) -> io::Result<()> {
+        let error = result.map_or_else(|error| error.raw_os_error().unwrap_or(libc::EPERM), |()| 0);
+        self.answer(call.id, -error, 0)
     }
 
     fn answer(&self, id: u64, error: i32, flags: u32) -> io::Result<()> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::census::Member;
+use super::proc::Task;
 use crate::run::{Budget, Limit};
 
 /// Even an empty file takes room.
@@ -13,7 +13,7 @@ const LEAST_FILE_SIZE: u64 = 16 * 1024;
 
 pub struct Meter {
     pub budget: Budget,
-    folder: PathBuf,
+    pub folder: PathBuf,
     started: Instant,
     cpu_at_start: Duration,
     cpu_when_active: Duration,
@@ -27,8 +27,8 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(budget: Budget, folder: PathBuf, members: &[Member]) -> Self {
-        let cpu = members.iter().map(|member| member.cpu).sum();
+    pub fn new(budget: Budget, folder: PathBuf, processes: &[Task]) -> Self {
+        let cpu = processes.iter().map(|process| process.cpu).sum();
         Self {
             budget,
             folder,
@@ -43,8 +43,8 @@ impl Meter {
         }
     }
 
-    pub fn renewed(&self, budget: Budget, members: &[Member]) -> Self {
-        Self::new(budget, self.folder.clone(), members)
+    pub fn renewed(&self, budget: Budget, processes: &[Task]) -> Self {
+        Self::new(budget, self.folder.clone(), processes)
     }
 
     pub fn count_output(&mut self, bytes: usize) {
@@ -72,11 +72,11 @@ impl Meter {
     }
 
     /// `quiet` is how long labcheck has just waited without hearing anything.
-    pub fn check(&mut self, members: &[Member], quiet: Duration) -> Result<Option<Limit>> {
+    pub fn check(&mut self, processes: &[Task], quiet: Duration) -> Result<Option<Limit>> {
         let budget = self.budget;
-        let cpu: Duration = members.iter().map(|member| member.cpu).sum();
-        let resident: u64 = members.iter().map(|member| member.resident).sum();
-        if !quiet.is_zero() && !members.iter().any(Member::is_busy) {
+        let cpu: Duration = processes.iter().map(|process| process.cpu).sum();
+        let resident: u64 = processes.iter().map(|process| process.resident).sum();
+        if !quiet.is_zero() && !processes.iter().any(Task::is_busy) {
             self.idle += quiet;
         }
         if std::mem::take(&mut self.was_active) {
@@ -89,7 +89,7 @@ impl Meter {
         if used > budget.cpu / 4 {
             self.resident_by_quarter.get_or_insert(resident);
         }
-        let limit = if members.iter().map(|member| member.threads).sum::<u32>() > budget.tasks {
+        let limit = if processes.iter().map(|process| process.threads).sum::<u32>() > budget.tasks {
             Limit::Processes
         } else if resident > 2 * budget.memory {
             // Each process has its own hard limit; this bounds them together.
@@ -97,7 +97,7 @@ impl Meter {
         } else if self.is_folder_full() {
             Limit::Files
         } else if used > budget.cpu {
-            self.what_took_the_time(members, resident, cpu.saturating_sub(self.cpu_when_active))
+            self.what_took_the_time(processes, resident, cpu.saturating_sub(self.cpu_when_active))
         } else if self.idle > budget.idle {
             Limit::Wall
         } else {
@@ -113,8 +113,8 @@ impl Meter {
     }
 
     /// Which limit a runaway meets first depends on the machine's speed; the verdict must not.
-    fn what_took_the_time(&self, members: &[Member], resident: u64, silent: Duration) -> Limit {
-        let claimed = members.iter().filter_map(Member::claimed).max().unwrap_or(0);
+    fn what_took_the_time(&self, processes: &[Task], resident: u64, silent: Duration) -> Limit {
+        let claimed = processes.iter().filter_map(Task::claimed).max().unwrap_or(0);
         let printed_lately = self.printed - self.printed_by_half.unwrap_or(self.printed);
         let memory = self.budget.memory;
         let grows =

@@ -2,16 +2,19 @@
 
 #![allow(unsafe_code)]
 
-mod census;
+mod calls;
 mod filter;
+mod landlock;
 mod listener;
 mod meter;
+mod paths;
+mod proc;
 mod process;
 mod running;
 mod server;
 mod spawn;
 mod terminal;
-mod walls;
+mod trial;
 
 use std::os::fd::BorrowedFd;
 use std::time::Duration;
@@ -19,25 +22,24 @@ use std::time::Duration;
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+pub use self::landlock::FileRules;
 pub use process::Process;
 pub use running::on_interrupt;
-pub use walls::Walls;
+pub use trial::{act_as_trial, try_guards};
 
 use super::Confinement;
 
 /// Finds out which guards this kernel offers, by trying them.
-pub fn probe() -> Result<Confinement> {
+pub fn kernel_features() -> Result<Confinement> {
     anyhow::ensure!(
         std::path::Path::new("/proc/self/stat").exists(),
         "/proc is not mounted, and labcheck needs it to watch a program"
     );
     keep_freed_memory();
-    let notification = filter::is_accepted(true);
-    Ok(Confinement {
-        landlock: walls::landlock_abi(),
-        seccomp: notification || filter::is_accepted(false),
-        notification,
-    })
+    let all = Confinement { landlock: landlock::working_abi(), seccomp: true, notification: true };
+    let notification = filter::is_accepted(all);
+    let seccomp = notification || filter::is_accepted(Confinement { notification, ..all });
+    Ok(Confinement { seccomp, notification, ..all })
 }
 
 fn is_readable(source: BorrowedFd<'_>, patience: Duration) -> bool {

@@ -11,13 +11,16 @@ use rustix::io::Errno;
 use rustix::net::SendFlags;
 use rustix::process::PidfdFlags;
 
-use super::census::{self, Member};
+use super::calls;
 use super::listener::{Call, Kind, Listener};
 use super::meter::Meter;
+use super::paths;
+use super::proc::{self, Task};
 use super::running::Group;
 use super::server::{Server, Step};
 use super::spawn::{Spawned, spawn};
 use super::terminal::{Terminal, drain};
+use crate::cancel;
 use crate::run::{Budget, Event, Exit, Job, Life, Limit, Sandbox};
 
 /// How often the budget is checked.
@@ -33,6 +36,8 @@ pub struct Process {
     pub output: Vec<u8>,
     /// What the steering code inside it has sent, for the caller to take.
     pub notes: Vec<u8>,
+    /// The first thing that the sandbox was seen to refuse it, for the caller to take.
+    pub refusal: Option<String>,
     // Before the terminal, so that the processes end before it hangs up.
     group: Group,
     terminal: Terminal,
@@ -47,6 +52,7 @@ pub struct Process {
     /// Whether there may be processes beyond the leader and a fork server's child.
     has_forked: bool,
     server: Option<Server>,
+    life: Life,
     /// Wake-ups by output since the last typed line.
     trickles: u32,
     meter: Meter,
@@ -62,6 +68,8 @@ impl Process {
         Ok(Self {
             output: Vec::new(),
             notes: Vec::new(),
+            refusal: None,
+            life: job.life,
             exit_signal: rustix::process::pidfd_open(group.leader(), PidfdFlags::empty()).ok(),
             has_forked: listener.is_none(),
             server,
@@ -82,9 +90,10 @@ impl Process {
 
     /// Starts the next request with a fresh budget.
     pub fn renew(&mut self, budget: Budget) -> Result<()> {
-        self.meter = self.meter.renewed(budget, &self.members());
+        self.meter = self.meter.renewed(budget, &self.processes());
         self.output.clear();
         self.notes.clear();
+        self.refusal = None;
         self.trickles = 0;
         self.next_tick = Instant::now() + TICK;
         self.terminal.forget_input()
@@ -137,6 +146,7 @@ impl Process {
 
     pub fn next_event(&mut self) -> Result<Event> {
         loop {
+            cancel::checkpoint();
             let (has_call, may_have_ended) = self.wait()?;
             let mut exit = if may_have_ended { self.group.exit()? } else { None };
             let mut reading = false;
@@ -168,7 +178,7 @@ impl Process {
             if ticks {
                 self.next_tick = Instant::now() + TICK;
                 let quiet = std::mem::take(&mut self.quiet);
-                if let Some(limit) = self.meter.check(&self.members(), quiet)? {
+                if let Some(limit) = self.meter.check(&self.processes(), quiet)? {
                     return Ok(Event::Limit(limit));
                 }
             }
@@ -229,7 +239,11 @@ impl Process {
         let Some(call) = listener.receive()? else { return Ok(None) };
         match self.server.as_mut().map_or(Ok(Step::Other), |server| server.take(call, listener))? {
             Step::Other => {}
-            Step::Taken => return Ok(None),
+            Step::Taken => {
+                // All that came before was the runtime's start.
+                self.refusal = None;
+                return Ok(None);
+            }
             Step::Ended(exit) => return Ok(Some(Event::Ended(exit))),
         }
         match call.kind {
@@ -238,7 +252,7 @@ impl Process {
                 self.tasks += 1;
                 if self.tasks > self.meter.budget.tasks {
                     self.tasks =
-                        1 + self.members().iter().map(|member| member.threads).sum::<u32>();
+                        1 + self.processes().iter().map(|process| process.threads).sum::<u32>();
                 }
                 if self.tasks > self.meter.budget.tasks {
                     return Ok(Some(Event::Limit(Limit::Processes)));
@@ -253,6 +267,23 @@ impl Process {
             }
             Kind::Aimed { at, .. } if self.is_the_program(at) => {}
             Kind::Aimed { .. } => return Ok(listener.refuse(call).map(|()| None)?),
+            Kind::Write(path) if self.refusal.is_none() => {
+                let path = path.read(call.thread);
+                self.refusal = path.and_then(|to| paths::refused_write(&to, &self.meter.folder));
+            }
+            Kind::Write(_) => {}
+            Kind::Touch(path) => {
+                let path = path.read(call.thread).ok_or(Errno::PERM.into());
+                listener.pretend(call, path.and_then(std::fs::metadata).map(drop))?;
+                return Ok(None);
+            }
+            Kind::Forbidden(name) => {
+                // A JVM looks for the network when a program first uses `java.nio`, even for a file.
+                let name =
+                    name.filter(|name| *name != calls::NETWORK || self.life != Life::Resident);
+                self.refusal = self.refusal.take().or(name.map(String::from));
+                return Ok(listener.refuse(call).map(|()| None)?);
+            }
         }
         listener.resume(call)?;
         Ok(None)
@@ -261,7 +292,7 @@ impl Process {
     fn is_the_program(&self, pid: i32) -> bool {
         let leader = self.group.leader();
         let program = self.server.as_ref().map_or(Some(leader), Server::child);
-        program.is_some_and(|own| own.as_raw_pid() == pid) && census::is_in_session(pid, leader)
+        program.is_some_and(|own| own.as_raw_pid() == pid) && proc::is_in_session(pid, leader)
     }
 
     /// Sees the reads that give no notification. Input is checked first: a thread that has been
@@ -272,24 +303,24 @@ impl Process {
                 && self.terminal.is_behind(thread, descriptor)
         };
         !self.terminal.has_unread_input()
-            && self.members().iter().flat_map(Member::blocked_reads).any(is_ours)
+            && self.processes().iter().flat_map(Task::blocked_reads).any(is_ours)
     }
 
-    fn has_unknown_members(&self) -> bool {
+    fn has_unknown_processes(&self) -> bool {
         self.has_forked || self.server.as_ref().is_some_and(Server::has_unknown_child)
     }
 
-    fn members(&self) -> Vec<Member> {
+    fn processes(&self) -> Vec<Task> {
         let (leader, server) = (self.group.leader(), self.server.as_ref());
-        let mut members = match self.has_unknown_members() {
-            true => census::session(leader),
-            false => census::only([leader].into_iter().chain(server.and_then(Server::child))),
+        let mut processes = match self.has_unknown_processes() {
+            true => proc::session(leader),
+            false => proc::only([leader].into_iter().chain(server.and_then(Server::child))),
         };
         // A fork server's one thread is not the program's.
-        if let Some(server) = members.first_mut().filter(|_| server.is_some()) {
+        if let Some(server) = processes.first_mut().filter(|_| server.is_some()) {
             server.threads = server.threads.saturating_sub(1);
         }
-        members
+        processes
     }
 
     fn ended(&self, exit: Exit) -> Result<Event> {
@@ -304,9 +335,9 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if self.has_unknown_members() || self.server.as_ref().and_then(Server::child).is_some() {
+        if self.has_unknown_processes() || self.server.as_ref().and_then(Server::child).is_some() {
             self.group.kill();
-            census::await_empty(self.group.leader());
+            proc::await_empty(self.group.leader());
         }
     }
 }

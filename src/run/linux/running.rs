@@ -91,7 +91,7 @@ pub fn on_interrupt(clean_up: fn()) {
         std::mem::forget(CHANGING.write());
         for leader in groups().iter() {
             end(*leader);
-            super::census::await_empty(*leader);
+            super::proc::await_empty(*leader);
         }
         clean_up();
         std::process::exit(130);

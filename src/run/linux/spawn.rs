@@ -7,7 +7,7 @@
 use std::ffi::{CString, c_char, c_int, c_long, c_void};
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::ptr;
@@ -49,7 +49,7 @@ pub struct Spawned {
 }
 
 /// Everything that the child needs, made beforehand.
-struct Orders {
+struct Setup {
     program: CString,
     args: Vec<*const c_char>,
     env: Vec<*const c_char>,
@@ -79,8 +79,9 @@ pub fn spawn(sandbox: &Sandbox, job: &Job, terminal: &Terminal) -> Result<Spawne
     let pointers = |all: &[CString]| all.iter().map(|s| s.as_ptr()).chain([ptr::null()]).collect();
 
     let confinement = sandbox.confinement();
-    let filter = confinement.seccomp.then(|| Filter::new(confinement.notification, job.role));
-    let mut orders = Orders {
+    let filter = confinement.seccomp.then(|| Filter::new(confinement, job.role));
+    let ruleset = sandbox.file_rules.with_terminal(terminal.theirs.as_fd())?;
+    let mut setup = Setup {
         program,
         args: pointers(&args),
         env: pointers(&env),
@@ -90,19 +91,19 @@ pub fn spawn(sandbox: &Sandbox, job: &Job, terminal: &Terminal) -> Result<Spawne
         control_as: if job.life == Life::Resident { 2 } else { CONTROL },
         express: terminal.express.1.as_raw_fd(),
         limits: limits(job),
-        ruleset: sandbox.walls.ruleset.as_ref().map(AsRawFd::as_raw_fd),
+        ruleset: ruleset.as_ref().map(AsRawFd::as_raw_fd),
         filter: filter.transpose()?,
         has_listener: confinement.notification,
         // A resident compiler passes between threads. It ends when its terminal hangs up.
         dies_with_thread: !(job.life == Life::Resident && job.role == Role::Compiler),
         failure: None,
     };
-    let mut group = Group::start(|| clone(&mut orders))?;
-    if let Some((step, error)) = orders.failure {
+    let mut group = Group::start(|| clone(&mut setup))?;
+    if let Some((step, error)) = setup.failure {
         return Err(error).context(format!("cannot {step}"));
     }
     group.tie_to_labcheck()?;
-    let listener = orders.has_listener.then(|| receive_listener(&control)).transpose()?;
+    let listener = setup.has_listener.then(|| receive_listener(&control)).transpose()?;
     control.set_nonblocking(true)?;
     Ok(Spawned { group, control, listener })
 }
@@ -122,18 +123,18 @@ fn limits(job: &Job) -> Vec<(Resource, u64)> {
     limits
 }
 
-fn clone(orders: &mut Orders) -> io::Result<Pid> {
+fn clone(setup: &mut Setup) -> io::Result<Pid> {
     const STACK_WORDS: usize = 8 * 1024;
     let mut stack = Vec::<u128>::with_capacity(STACK_WORDS);
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
     // SAFETY: this thread is suspended until the child has called exec or ended, so the child has
-    // `orders` and `stack` to itself. Signals are blocked so that no handler of ours runs in it.
+    // `setup` and `stack` to itself. Signals are blocked so that no handler of ours runs in it.
     let (pid, error) = unsafe {
         let (mut all, mut before) = (std::mem::zeroed(), std::mem::zeroed());
         libc::sigfillset(&mut all);
         libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
         let top = stack.as_mut_ptr().add(STACK_WORDS).cast();
-        let pid = libc::clone(child, top, flags, ptr::from_mut(orders).cast());
+        let pid = libc::clone(child, top, flags, ptr::from_mut(setup).cast());
         let error = io::Error::last_os_error();
         libc::pthread_sigmask(libc::SIG_SETMASK, &before, ptr::null_mut());
         (pid, error)
@@ -141,10 +142,10 @@ fn clone(orders: &mut Orders) -> io::Result<Pid> {
     Pid::from_raw(pid.max(0)).ok_or(error)
 }
 
-extern "C" fn child(orders: *mut c_void) -> c_int {
+extern "C" fn child(setup: *mut c_void) -> c_int {
     // SAFETY: `clone` passes its exclusive reference, and waits.
-    let orders = unsafe { &mut *orders.cast::<Orders>() };
-    orders.failure = orders.carry_out().err();
+    let setup = unsafe { &mut *setup.cast::<Setup>() };
+    setup.failure = setup.enter().err();
     // SAFETY: ends the child without running labcheck's exit handlers.
     unsafe { libc::_exit(127) }
 }
@@ -158,9 +159,9 @@ fn checked(step: &'static str, status: impl Into<c_long>) -> Step<c_int> {
     }
 }
 
-impl Orders {
+impl Setup {
     /// Returns only on failure.
-    fn carry_out(&mut self) -> Step<()> {
+    fn enter(&mut self) -> Step<()> {
         let failed = |step| move |error: rustix::io::Errno| (step, io::Error::from(error));
         rustix::process::setsid().map_err(failed("start a session"))?;
         rustix::process::chdir(&*self.folder).map_err(failed("enter the scratch folder"))?;

@@ -3,10 +3,12 @@
 use std::fs;
 use std::time::Duration;
 
+use procfs::FromRead;
+use procfs::process::{Stat, StatM};
 use rustix::process::Pid;
 
-/// The parts of one `stat` file that matter here; see proc_pid_stat(5).
-pub struct Member {
+/// A process or one of its threads, as its `stat` file has it.
+pub struct Task {
     pub pid: u32,
     state: char,
     session: i32,
@@ -16,24 +18,19 @@ pub struct Member {
     pub resident: u64,
 }
 
-impl Member {
+impl Task {
     fn read(folder: &str, pid: u32) -> Option<Self> {
-        let stat = fs::read(format!("{folder}/{pid}/stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        // The name before it may hold anything, so fields are counted from the last bracket.
-        let fields: Vec<&str> = stat.rsplit_once(") ")?.1.split(' ').collect();
-        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-        let time = |user: usize| {
-            let ticks = field(user)? + field(user + 1)?;
-            Some(Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()))
-        };
+        // By its path: a `procfs::Process` would open and examine the folder first, in every run.
+        let stat = Stat::from_file(format!("{folder}/{pid}/stat")).ok()?;
+        let time = |ticks: u64| Duration::from_millis(ticks * 1000 / procfs::ticks_per_second());
+        let own = exact_cpu(pid).unwrap_or_else(|| time(stat.utime + stat.stime));
         Some(Self {
             pid,
-            state: fields.first()?.chars().next()?,
-            session: field(6)? as i32,
-            cpu: exact_cpu(pid).or(time(14))? + time(16)?,
-            threads: field(20)? as u32,
-            resident: field(24)? * rustix::param::page_size() as u64,
+            state: stat.state,
+            session: stat.session,
+            cpu: own + time((stat.cutime + stat.cstime) as u64),
+            threads: stat.num_threads as u32,
+            resident: stat.rss * procfs::page_size(),
         })
     }
 
@@ -43,7 +40,7 @@ impl Member {
 
     /// Whether a thread is computing, or would be if it had a processor or the disk.
     pub fn is_busy(&self) -> bool {
-        let busy = |member: &Self| matches!(member.state, 'R' | 'D');
+        let busy = |task: &Self| matches!(task.state, 'R' | 'D');
         let folder = format!("/proc/{}/task", self.pid);
         busy(self) || self.thread_ids().filter_map(|id| Self::read(&folder, id)).any(|t| busy(&t))
     }
@@ -62,8 +59,8 @@ impl Member {
 
     /// The memory that counts against `RLIMIT_DATA`, touched or not.
     pub fn claimed(&self) -> Option<u64> {
-        let sizes = fs::read_to_string(format!("/proc/{}/statm", self.pid)).ok()?;
-        Some(sizes.split(' ').nth(5)?.parse::<u64>().ok()? * rustix::param::page_size() as u64)
+        let sizes = StatM::from_file(format!("/proc/{}/statm", self.pid)).ok()?;
+        Some(sizes.data * procfs::page_size())
     }
 }
 
@@ -84,8 +81,8 @@ fn numbered(folder: &str) -> impl Iterator<Item = u32> + use<> {
 }
 
 /// These processes alone, which are quick to read.
-pub fn only(pids: impl IntoIterator<Item = Pid>) -> Vec<Member> {
-    pids.into_iter().filter_map(|pid| Member::read("/proc", pid.as_raw_pid() as u32)).collect()
+pub fn only(pids: impl IntoIterator<Item = Pid>) -> Vec<Task> {
+    pids.into_iter().filter_map(|pid| Task::read("/proc", pid.as_raw_pid() as u32)).collect()
 }
 
 pub fn is_in_session(pid: i32, leader: Pid) -> bool {
@@ -95,18 +92,18 @@ pub fn is_in_session(pid: i32, leader: Pid) -> bool {
 
 /// Every process of the leader's session, orphans too. The leader is read first, so that a child that
 /// it reaps meanwhile is not counted twice.
-pub fn session(leader: Pid) -> Vec<Member> {
+pub fn session(leader: Pid) -> Vec<Task> {
     let others = numbered("/proc").filter_map(|pid| Pid::from_raw(pid as i32));
     let others = others.filter(|pid| *pid != leader && is_in_session(pid.as_raw_pid(), leader));
-    let mut members = only([leader].into_iter().chain(others));
-    members.retain(|member| member.session == leader.as_raw_pid());
-    members
+    let mut processes = only([leader].into_iter().chain(others));
+    processes.retain(|process| process.session == leader.as_raw_pid());
+    processes
 }
 
 /// Waits, for a second at most, until the killed session can do nothing more.
 pub fn await_empty(leader: Pid) {
     for _ in 0..1000 {
-        if session(leader).iter().all(|member| member.state == 'Z' && member.threads <= 1) {
+        if session(leader).iter().all(|process| process.state == 'Z' && process.threads <= 1) {
             return;
         }
         std::thread::sleep(Duration::from_millis(1));
