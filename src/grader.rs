@@ -3,15 +3,15 @@
 use std::cell::Cell;
 use std::panic::resume_unwind;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Once, mpsc};
+use std::sync::{Once, mpsc};
 use std::thread;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use crate::assignment::{Assignment, Manifest};
 use crate::build::{Outcome, Toolchains};
 use crate::cache::{self, BUILD_STAMP};
+use crate::cancel;
 use crate::judge::{self, Options, Report, Status, hundredths};
 use crate::language::{Language, Source};
 use crate::run::{Ending, Plan, Program, Transcript, Typist};
@@ -60,26 +60,13 @@ impl<'a> Grader<'a> {
     }
 
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
-        self.grade_unless(submission, Arc::default())
-    }
-
-    /// Once `abandoned` is set, it ends with an error in place of its next run.
-    pub fn grade_unless(
-        &self,
-        submission: &Submission,
-        abandoned: Arc<AtomicBool>,
-    ) -> Result<Report> {
-        let mut report = self.weighted(submission, abandoned)?;
+        let mut report = self.grade_unsettled(submission)?;
         report.settle(&self.assignment.answers);
         Ok(report)
     }
 
     /// With every question open, even those that the assignment has an answer to.
     pub fn grade_unsettled(&self, submission: &Submission) -> Result<Report> {
-        self.weighted(submission, Arc::default())
-    }
-
-    fn weighted(&self, submission: &Submission, abandoned: Arc<AtomicBool>) -> Result<Report> {
         let manifest = &self.assignment.manifest;
         if let Some(why) = submission.why_unusable(&manifest.languages) {
             bail!(why);
@@ -88,9 +75,8 @@ impl<'a> Grader<'a> {
         let language = sources.first().map(|source| source.language);
         let toolchain = self.toolchains.version(language.unwrap_or(Language::Cpp))?;
         let key = cache::key("report", &[&self.fingerprint, &toolchain, &submission.fingerprint()]);
-        let mut report = self
-            .toolchains
-            .remembered(&key, || self.grade_afresh(submission, &sources, abandoned))?;
+        let mut report =
+            self.toolchains.remembered(&key, || self.grade_afresh(submission, &sources))?;
         for verdict in &mut report.requirements {
             if let Some(own) = manifest.requirements.iter().find(|own| own.id == verdict.id) {
                 (verdict.points, verdict.max_points) =
@@ -101,12 +87,7 @@ impl<'a> Grader<'a> {
         Ok(report)
     }
 
-    fn grade_afresh(
-        &self,
-        submission: &Submission,
-        sources: &[Source],
-        abandoned: Arc<AtomicBool>,
-    ) -> Result<Report> {
+    fn grade_afresh(&self, submission: &Submission, sources: &[Source]) -> Result<Report> {
         let Manifest { languages, limits, .. } = &self.assignment.manifest;
         let mut build = self.toolchains.build_for(self.assignment, submission, languages)?;
         let (on_limit, limit_met) = mpsc::channel();
@@ -114,7 +95,6 @@ impl<'a> Grader<'a> {
         if let Outcome::Built(program) = build.outcome {
             build.outcome = Outcome::Built(Box::new(Watched {
                 program,
-                abandoned,
                 on_limit,
                 runs_made: runs_made.clone(),
             }));
@@ -132,7 +112,8 @@ impl<'a> Grader<'a> {
         let look_closer = || self.toolchains.closer_warnings(sources, limits);
         thread::scope(|scope| {
             // A runaway is slow enough to judge without a second compile after it.
-            let meanwhile = scope.spawn(move || limit_met.recv().ok().map(|()| look_closer()));
+            let meanwhile = scope
+                .spawn(cancel::inherited(move || limit_met.recv().ok().map(|()| look_closer())));
             let mut report = judge::judge(
                 &self.unweighted,
                 build,
@@ -159,14 +140,12 @@ impl<'a> Grader<'a> {
 
 struct Watched {
     program: Box<dyn Program>,
-    abandoned: Arc<AtomicBool>,
     on_limit: mpsc::Sender<()>,
     runs_made: Rc<Cell<usize>>,
 }
 
 impl Program for Watched {
     fn run(&mut self, plan: &Plan, typist: &mut Typist<'_>) -> Result<Transcript> {
-        ensure!(!self.abandoned.load(Ordering::Relaxed), "the check was abandoned");
         self.runs_made.set(self.runs_made.get() + 1);
         let run = self.program.run(plan, typist)?;
         if matches!(run.ending, Ending::Limit(_)) {

@@ -83,15 +83,17 @@ impl Source {
             checkpoints += 1;
             match checkpoints > MOST_CHECKPOINTS {
                 true => std::ops::ControlFlow::Break(()),
-                false => std::ops::ControlFlow::Continue(()),
+                false => crate::cancel::progress(),
             }
         };
         let bytes = self.text.as_bytes();
-        parser.parse_with_options(
+        let tree = parser.parse_with_options(
             &mut |at, _| bytes.get(at..).unwrap_or_default(),
             None,
             Some(tree_sitter::ParseOptions::new().progress_callback(&mut progress)),
-        )
+        );
+        crate::cancel::checkpoint();
+        tree
     }
 }
 

@@ -155,7 +155,8 @@ impl Snapshot {
                 _ => return None,
             }
         }
-        let transcript = Transcript { turns, ending: Ending::Exited, files, exit_code };
+        let transcript =
+            Transcript { turns, ending: Ending::Exited, files, exit_code, refusal: None };
         Some(Self { case: case?, transcript, varies_from, made_words })
     }
 }

@@ -34,7 +34,13 @@ fn load(root: &Path, name: &str, manifest: &str) -> Result<Assignment> {
 
 fn said(text: &str) -> Transcript {
     let turns = vec![Turn { output: text.to_owned(), ..Turn::default() }];
-    Transcript { turns, ending: Ending::Exited, files: BTreeMap::new(), exit_code: 0 }
+    Transcript {
+        turns,
+        ending: Ending::Exited,
+        files: BTreeMap::new(),
+        exit_code: 0,
+        refusal: None,
+    }
 }
 
 fn with_snapshots(assignment: &Assignment) -> Assignment {
@@ -179,7 +185,7 @@ fn any_transcript_survives_being_a_snapshot() {
             Case { args: vec![turns.last_mut().unwrap().typed.take().unwrap()], ..Case::default() };
         let snapshot = Snapshot::new(
             &case,
-            Transcript { turns, ending: Ending::Exited, files, exit_code: 0 },
+            Transcript { turns, ending: Ending::Exited, files, exit_code: 0, refusal: None },
             Some(0),
         );
         let saved = crate::text::decode(snapshot.render(&case).as_bytes());

@@ -167,6 +167,23 @@ impl Findings {
         }
     }
 
+    /// A run broke off after the sandbox had refused it `what`. Checks weigh many runs together, so
+    /// whatever the runs did not meet may follow from that.
+    pub fn doubt_after_refusal(&mut self, what: &str) {
+        for id in self.ids(Check::needs_runs) {
+            let held = self.findings.entry(id).or_default();
+            let first = held.first().cloned().unwrap_or_else(|| Finding::doubt(""));
+            if first.basis != Basis::Met {
+                let message = format!(
+                    "The program broke off after labcheck's sandbox had refused it {what}, so this \
+                     may be no fault of its own. {}",
+                    first.message
+                );
+                *held = vec![Finding { basis: Basis::Doubt(None), message, ..first }];
+            }
+        }
+    }
+
     pub fn note(&mut self, id: &str, note: &str) {
         let (notes, note) =
             (self.notes.entry(id.to_owned()).or_default(), clip(note, LONGEST_MESSAGE));

@@ -112,6 +112,7 @@ pub fn judge(
         let is_java = sources.iter().any(|source| source.language == Language::Java);
         checks::judge(assignment, is_java, &mut runs, &mut findings)?;
         judge_endings(assignment, &runs, &mut findings);
+        runs.refusal.iter().for_each(|what| findings.doubt_after_refusal(what));
         shown.extend(asked_for(assignment, &mut runs, options)?);
         // The first run is only an example, which is no reason to show a hidden case.
         let is_hidden = |name: &String| assignment.case(name).is_ok_and(|case| case.hidden);

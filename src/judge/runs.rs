@@ -70,11 +70,12 @@ pub struct Run {
     pub files: BTreeMap<String, String>,
     pub exit_code: i32,
     pub cut: Option<Cut>,
+    pub refusal: Option<String>,
 }
 
 impl Run {
     fn new(request: RunRequest, transcript: Transcript, typed_in: Vec<usize>) -> Self {
-        let Transcript { mut turns, ending, files, exit_code } = transcript;
+        let Transcript { mut turns, ending, files, exit_code, refusal } = transcript;
         for turn in &mut turns {
             if let std::borrow::Cow::Owned(text) = screen::plain(&turn.output) {
                 turn.output = text;
@@ -84,7 +85,7 @@ impl Run {
                 turn.output.shrink_to_fit();
             }
         }
-        Self { request, turns, typed_in, ending, files, exit_code, cut: None }
+        Self { request, turns, typed_in, ending, files, exit_code, cut: None, refusal }
     }
 
     fn typed(&self) -> impl Iterator<Item = &String> {
@@ -131,6 +132,8 @@ pub struct Runs<'a> {
     pub fault: Option<Rc<Run>>,
     /// The first run that labcheck cut.
     pub cut: Option<Rc<Run>>,
+    /// What the sandbox refused the first listed run that then broke off.
+    pub refusal: Option<String>,
     /// The bytes that the runs have printed.
     pub printed: usize,
     /// Whether any run was no probe.
@@ -156,6 +159,7 @@ impl<'a> Runs<'a> {
             asked_for: None,
             fault: None,
             cut: None,
+            refusal: None,
             printed: 0,
             counted: false,
             flooded: false,
@@ -232,6 +236,7 @@ impl<'a> Runs<'a> {
         if name != run.request.name {
             Rc::make_mut(run).request.name = name;
         }
+        self.refusal = self.refusal.take().or(run.refusal.clone());
         self.first.get_or_insert_with(|| run.clone());
         if self.wanted == Some(&run.request.name) {
             self.asked_for = Some(run.clone());

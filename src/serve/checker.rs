@@ -32,7 +32,7 @@ impl Checker {
         ensure!(
             confinement.is_complete(),
             "serve runs strangers' programs, and the sandbox is incomplete here: {confinement}. \
-             Use a machine with Linux 6.2 or later; `labcheck doctor` says more"
+             Use a machine with Linux 5.13 or later; `labcheck doctor` says more"
         );
         let mut served: Vec<Arc<Assignment>> = Vec::new();
         for assignment in assignments {
@@ -79,10 +79,9 @@ impl Checker {
         let submission = unpacked.await.map_err(Refusal::own_failure)??;
         let memory = self.intake.hold(size(&submission))?;
         let (toolchains, assignment) = (self.toolchains.clone(), assignment.clone());
-        self.queue.join(move |abandoned| {
+        self.queue.join(move || {
             let _memory = memory;
-            Grader::new(&toolchains, &assignment, Options::default())?
-                .grade_unless(&submission, abandoned)
+            Grader::new(&toolchains, &assignment, Options::default())?.grade(&submission)
         })
     }
 }

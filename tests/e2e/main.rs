@@ -19,6 +19,7 @@ mod mastermind;
 mod mercenary;
 mod mistakes;
 mod project;
+mod refusals;
 mod released;
 mod rubric_slips;
 mod samples;

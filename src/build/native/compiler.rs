@@ -126,7 +126,8 @@ impl Compiler {
         let sandbox = self.sandbox(site, None)?;
         sandbox.put(name, text)?;
         let args = args.iter().map(ToString::to_string).collect();
-        match (sandbox.complete(&self.job(args, &Limits::default()))?, sandbox.take(OUTPUT)) {
+        let job = self.job(args, &Limits::default());
+        match (crate::cancel::deferred(|| sandbox.complete(&job))?, sandbox.take(OUTPUT)) {
             ((Event::Ended(Exit::Code(0)), _), Some(made)) => Ok(made),
             ((_, printed), _) => {
                 bail!("{} cannot build labcheck's {name}: {}", self.version, printed.trim())

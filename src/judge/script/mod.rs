@@ -24,7 +24,7 @@ use crate::assignment::{Assignment, Check, suggestion};
 
 const MEMORY_MB: usize = 96;
 const OPERATIONS: u32 = if cfg!(test) { 20_000_000 } else { 1_000_000_000 };
-const OPERATIONS_A_TICK: u32 = 100_000;
+const OPERATIONS_A_TICK: u32 = 10_000;
 /// A script that passes a limit on less source and output than this has a mistake of its own.
 const SMALL_BYTES: usize = 16_000;
 
@@ -96,6 +96,7 @@ fn confined(ticks: Rc<Cell<u32>>) -> mlua::Result<Lua> {
     let lua = Lua::new_with(libraries, LuaOptions::default())?;
     lua.set_memory_limit(MEMORY_MB << 20)?;
     lua.set_hook(HookTriggers::new().every_nth_instruction(OPERATIONS_A_TICK), move |_, place| {
+        crate::cancel::checkpoint();
         ticks.set(ticks.get() + 1);
         if ticks.get() <= OPERATIONS / OPERATIONS_A_TICK {
             return Ok(VmState::Continue);

@@ -6,9 +6,10 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use anyhow::Result;
-use tree_sitter::{QueryCursor, StreamingIterator, Tree};
+use tree_sitter::{QueryCursor, QueryCursorOptions, QueryCursorState, StreamingIterator, Tree};
 
 use crate::assignment::query;
+use crate::cancel;
 use crate::language::Source;
 
 const MOST_MATCHES: usize = 50_000;
@@ -131,7 +132,10 @@ impl Handle {
         let mut walk = self.file.tree.walk();
         walk.goto_descendant(self.place);
         let mut cursor = QueryCursor::new();
-        let mut matches = cursor.matches(&query, walk.node(), self.file.source.text.as_bytes());
+        let mut progress = |_: &QueryCursorState| cancel::progress();
+        let options = QueryCursorOptions::new().progress_callback(&mut progress);
+        let text = self.file.source.text.as_bytes();
+        let mut matches = cursor.matches_with_options(&query, walk.node(), text, options);
         let mut found = Vec::new();
         while let Some(one) = matches.next().filter(|_| found.len() < MOST_MATCHES) {
             let captures = one.captures.iter().filter_map(|capture| {
@@ -140,6 +144,7 @@ impl Handle {
             });
             found.push(captures.collect());
         }
+        cancel::checkpoint();
         Ok(found)
     }
 }

@@ -72,7 +72,7 @@ impl<F: FnMut(&mut Terminal<'_, '_>) -> Ran> Program for Fake<F> {
             Terminal { plan, typist, dice, turns, files: BTreeMap::new(), failure: None };
         let ending = (self.0)(&mut terminal).err().unwrap_or(Ending::Exited);
         let Terminal { turns, files, failure, .. } = terminal;
-        failure.map_or(Ok(Transcript { turns, ending, files, exit_code: 0 }), Err)
+        failure.map_or(Ok(Transcript { turns, ending, files, exit_code: 0, refusal: None }), Err)
     }
 }
 

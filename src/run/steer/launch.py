@@ -211,7 +211,7 @@ def pin_time() -> None:
     replace(time, sleep=run.sleep)
     replace(time, strftime=lambda form, at=None: real_strftime(form, at or real_gmtime(run.time())))
     # `today` asks time.time, which is pinned already.
-    readers = {"now": classmethod(now), "utcnow": classmethod(now)}
+    readers = {"now": classmethod(now), "utcnow": classmethod(now), "__module__": "datetime"}
     replace(datetime, datetime=type("datetime", (datetime.datetime,), readers))
 
 

@@ -1,8 +1,8 @@
 //! The code that goes inside a student's program to script its draws and pin its clock.
 //!
 //! Each language has its own (`shim.c` with `engines.cpp`, `labcheck/*.java`, `launch.py`). All
-//! three send labcheck the same notes, one a line: `draw K/N SITE BOUND`, `seed`, `exit CODE`, and
-//! `crash NAME<tab>MESSAGE<tab>PLACE`.
+//! three send labcheck the same notes, one a line: `draw K/N SITE BOUND`, `seed`, `exit CODE`,
+//! `refused PATH` (the shim alone), and `crash NAME<tab>MESSAGE<tab>PLACE`.
 
 pub mod classfile;
 mod redirect;

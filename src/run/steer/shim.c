@@ -284,18 +284,28 @@ static int open_entropy(void) {
     return ends[0];
 }
 
+/* The program's own opens come this way, and the C library's do not. */
+static void note_if_refused(const char *path) {
+    char text[200];
+    if (errno == EACCES) snprintf(text, sizeof text, "refused %.180s\n", path), note(text);
+}
+
 int open(const char *path, int flags, ...) {
     va_list rest;
     va_start(rest, flags);
     int mode = va_arg(rest, int);
     va_end(rest);
-    return is_entropy(path) ? open_entropy() : openat(AT_FDCWD, path, flags, mode);
+    int opened = is_entropy(path) ? open_entropy() : openat(AT_FDCWD, path, flags, mode);
+    if (opened < 0) note_if_refused(path);
+    return opened;
 }
 int open64(const char *path, int flags, ...) __attribute__((alias("open")));
 
 FILE *fopen(const char *path, const char *mode) {
     FILE *(*real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
-    return is_entropy(path) ? fdopen(open_entropy(), "r") : real(path, mode);
+    FILE *opened = is_entropy(path) ? fdopen(open_entropy(), "r") : real(path, mode);
+    if (!opened) note_if_refused(path);
+    return opened;
 }
 FILE *fopen64(const char *path, const char *mode) __attribute__((alias("fopen")));
 
