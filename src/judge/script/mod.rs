@@ -1,6 +1,7 @@
 //! The Lua engine. docs/scripts.md describes what a script sees.
 
 mod errors;
+mod facts;
 mod kit;
 mod nodes;
 mod runs;
@@ -119,9 +120,11 @@ fn set_globals<'scope>(
     let lab = lua.create_table()?;
     lab.set("settings", lua.to_value(&context.assignment.manifest.settings)?)?;
     kit::register(lua, &lab)?;
+    facts::register(lua, &lab, roots.clone())?;
     nodes::register(lua, &lab, roots)?;
     runs::register(lua, scope, &lab, context, run_metatable)?;
     verdicts::register(scope, &lab, context)?;
+    lua.load(include_str!("library.lua")).set_name("=labcheck").call::<()>(&lab)?;
     lab.set_metatable(Some(lua.create_table_from([("__index", lua.create_function(unknown)?)])?))?;
 
     let loaded = lua.create_table()?;

@@ -1,6 +1,10 @@
-//! A submission's source as syntax trees, and the `source` check.
+//! A submission's source as syntax trees, the facts that they hold, and the `source` check.
 
+pub mod comments;
+pub mod functions;
+pub mod printed;
 mod tree;
+pub mod variables;
 
 use anyhow::Result;
 

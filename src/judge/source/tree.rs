@@ -95,6 +95,16 @@ impl Handle {
         Self { file: self.file.clone(), place }
     }
 
+    /// Equal for the same node, and rising in source order.
+    pub fn id(&self) -> u64 {
+        (self.file.number as u64) << 32 | self.place as u64
+    }
+
+    /// Its name in its parent.
+    pub fn role(&self) -> Option<&'static str> {
+        self.node().field
+    }
+
     pub fn kind(&self) -> &'static str {
         self.node().kind
     }
@@ -121,6 +131,18 @@ impl Handle {
         self.all_children().filter(|child| child.node().is_named).collect()
     }
 
+    /// Itself and every named node under it, in source order.
+    pub fn descendants(&self) -> impl Iterator<Item = Self> {
+        let is_named = |place: &usize| self.file.nodes[*place].is_named;
+        (self.place..self.node().end).filter(is_named).map(|place| self.at(place))
+    }
+
+    /// Whether `other` lies under it.
+    pub fn holds(&self, other: &Self) -> bool {
+        self.file.number == other.file.number
+            && (self.place + 1..self.node().end).contains(&other.place)
+    }
+
     pub fn field(&self, name: &str) -> Option<Self> {
         self.all_children().find(|child| child.node().field == Some(name))
     }
@@ -141,6 +163,29 @@ impl Handle {
             found.push(captures.collect());
         }
         Ok(found)
+    }
+}
+
+/// For every node, the nearest one above it of some sort, found without a climb.
+pub struct Enclosing(Vec<Vec<Option<usize>>>);
+
+impl Enclosing {
+    pub fn new(roots: &[Handle], is_wanted: impl Fn(&Handle) -> bool) -> Self {
+        let of_file = |root: &Handle| {
+            let mut nearest: Vec<Option<usize>> = Vec::new();
+            let mut wanted = Vec::new();
+            for (place, node) in root.file.nodes.iter().enumerate() {
+                wanted.push(is_wanted(&root.at(place)));
+                let above = |parent: usize| wanted[parent].then_some(parent).or(nearest[parent]);
+                nearest.push(node.parent.and_then(above));
+            }
+            nearest
+        };
+        Self(roots.iter().map(of_file).collect())
+    }
+
+    pub fn of(&self, node: &Handle) -> Option<Handle> {
+        self.0[node.file.number][node.place].map(|place| node.at(place))
     }
 }
 

@@ -7,15 +7,22 @@ use crate::testing::{for_all, noise};
 
 #[test]
 fn any_output_and_any_source_get_a_report() {
-    let script = r#"function judge_source() lab.query("(identifier) @name"); lab.pass("code") end
+    let script = r#"function judge_source()
+        lab.query("(identifier) @name"); lab.comments(); lab.variables(); lab.draws(); lab.printed("_")
+        for _, defined in ipairs(lab.functions()) do lab.reach(defined.body) end
+        lab.pass("code")
+    end
     function judge_runs()
         local run = lab.run{case = lab.cases[1]}
         for turn, facts in ipairs(run.turns) do
             local text = facts.text:sub(2, -2)
-            for _, list in ipairs{lab.words(text), lab.numbers(text), lab.find([[\S+]], text)} do
+            for _, list in ipairs{lab.words(text), lab.numbers(text), lab.figures(text, {words = {a = 1}}), lab.find([[\S+]], text)} do
                 for _, item in ipairs(list) do assert(1 <= item.from and item.from <= item.to and item.to <= #text) end
             end
-            lab.aside(text)
+            local passage = lab.reader{known = {{"a", "b"}, {"ab"}}}(text)
+            for i in ipairs(passage.words) do assert(passage.from[i] <= passage.to[i] and passage.to[i] <= #text) end
+            lab.aside(text); lab.prompt(text, {"é"}); lab.lines(text); lab.series(lab.numbers(text), {1, 0}, 2)
+            lab.vocabulary{words = {a = {"a"}}}.without(text, "a")
             lab.review("rule", {message = "Here: " .. text, run = run, turn = turn, at = #text // 2})
         end
     end"#;

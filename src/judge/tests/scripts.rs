@@ -69,6 +69,155 @@ fn the_kit_reads_text() {
 }
 
 #[test]
+fn a_prompt_is_answered_in_its_own_terms() {
+    holds(
+        r#"local asked = lab.prompt("Hi\nAge ofAda, #2?\n> ", {"Ada"})
+        assert(asked.line == "Age ofAda, #2?" and asked.shape == "age of" and asked.kind == nil)
+        for text, answers in pairs{
+          ["Go on? (yes/no)"] = "polar yes no", ["Go on, yes or no? y/n"] = "polar y n", ["true or false"] = "polar true false",
+          ["Play again (Y/N)?"] = "again Y N", ["Play again? Yes (1) or No (2)"] = "again 1 2",
+        } do
+          asked = lab.prompt(text)
+          assert(table.concat({asked.kind, asked.yes, asked.no}, " ") == answers, text)
+        end
+        local line = lab.lines("a\n\nB 12 c\n")[3]
+        assert(line.text == "B 12 c" and line.from == 4 and line.line == 3 and line.shape == "b c")"#,
+    );
+}
+
+#[test]
+fn values_are_found_with_their_labels_in_any_layout() {
+    holds(
+        r#"local count = {}
+        for i = 1, 21 do count[i] = i end
+        local all = lab.figures(table.concat(count, " ") .. "\nTwo got: 1.50 each, lost: -3, owe -4", {words = {two = 2}})
+        assert(#all == 4 and all[1].value == 2 and all[2].before == " got: " and all[2].after == " each, lost: ")
+        assert(all[2].unit == 0.01 and not all[3].dash and all[4].dash)
+        assert(#lab.figures("2,486", {whole = true}) == 2)
+        local found = lab.series(lab.numbers("9 c: 20% 9 b: 30% 9 a: 50%"), {5, 0, 3, 2}, 10)
+        assert(#found == 1 and found[1].step == -2 and table.concat(found[1].places) == "642")
+        local none, nearest = lab.series(lab.numbers("5 3 1"), {5, 3, 2})
+        assert(#none == 0 and nearest.missed == 3 and nearest.step == 1)"#,
+    );
+}
+
+#[test]
+fn words_are_found_through_slips_and_stray_spaces() {
+    holds(
+        r#"local known = lab.vocabulary{words = {total = {"totals?", "in all"}}, often_misspelt = {"total"}}
+        assert(known.has("total", "grandTotla") and known.has("total", "IN_ \tALL") and not known.has("total", "totally"))
+        assert(known.without("A total!", "total") == "a      !" and known.places("total", "a totals")[1] == 3)
+        local has = lab.vocabulary{beginnings = {pay = {"wage", "pay "}, none = {}}}.has
+        assert(has("pay", "2Wages") and has("pay", "pay:") and not has("pay", "payer") and not has("none", "a"))
+
+        local read = lab.reader{known = {{"you", "win"}, {"football"}}, links = "is", ignored = "debug", letters = "x"}
+        local passage = read("Youwin, foot ball x. J. Doe is\nDEBUG 1\nNo\b\bAl 7")
+        assert(table.concat(passage.words, " ") == "you win football x j doe is al 7" and passage.number[9] == 7)
+        assert(table.concat(passage.pause) == "201020000" and passage:gap(3) == ", ")
+        assert(passage:start_of(lab.SENTENCE, 8) == 5 and passage:end_of(lab.CLAUSE, 1) == 2)
+        assert(passage:line_start(9) == 8 and passage:line_end(1) == 7 and passage:find{"doe", "is"}[1] == 6)"#,
+    );
+}
+
+#[test]
+fn a_missing_line_does_not_take_the_words_of_its_neighbour() {
+    holds(
+        r#"local function entries(text)
+          local lines = lab.lines(text)
+          return lab.list.map(lab.words(text), function(word) return {word = word.text, line = lines[word.line].text} end)
+        end
+        local expected = entries("Say yes or no\nYes or no\nThe end")
+        local broken, lines = lab.wording(expected, entries("Say yes or no\nThe ned"))
+        assert(lines == 3 and #broken == 2 and broken[1].line == "Yes or no" and broken[2].at == 6)
+        assert(#lab.wording(expected, entries("Hi, say yes or no: yes or no. The end")) == 0)"#,
+    );
+}
+
+#[test]
+fn a_claim_fails_only_when_chance_is_no_explanation() {
+    holds(
+        r#"local third = {chance = 0.5, holds = function(n) return n == 3 end}
+        local never = {chance = 0.5, holds = function() return false, 2 end}
+        local function count(n) return n end
+        assert(lab.claims{claims = {third}, sample = count} == "pass")
+        local verdict, claim, samples = lab.claims{claims = {third, never}, sample = count, false_alarm = 1e-3}
+        assert(verdict == "fail" and claim == never and samples == 5)
+        assert(lab.claims{claims = {never}, sample = function() end} == nil)"#,
+    );
+}
+
+#[test]
+fn a_report_fails_only_without_a_doubt_or_a_question() {
+    let script = r#"function judge_runs()
+        local screen = lab.screen(lab.run{name = "a", input = {"Al"}}, 1)
+        lab.report("sure", lab.point({message = "Wrong."}, screen, (screen.text:find("rolled"))))
+        lab.report("sure", true)
+        lab.report("doubted", {message = "Wrong.", doubt = "Unsure.", question = "to say so"})
+        lab.report("asked", {message = "Wrong.", question = "to say so"})
+        lab.report("gone", {message = "Wrong."})
+        lab.report("fine", lab.reported("gone") == "fail" and lab.reported("asked") == "review")
+    end"#;
+    let rubric = ["sure", "doubted", "asked", "fine"].map(|id| (id, "script"));
+    let report = grade(&assignment(&rubric, "", script, greeter), greeter);
+    assert_eq!(statuses(&report), [Status::Fail, Status::Review, Status::Review, Status::Pass]);
+    assert_eq!(verdict(&report, "sure").line, Some(4));
+    let doubted = verdict(&report, "doubted");
+    assert_eq!((&*doubted.message, doubted.questions.len()), ("Unsure. Wrong.", 0));
+    assert_eq!(verdict(&report, "asked").questions.len(), 1);
+}
+
+/// Runs `body` as `judge_source` on `code`; its `assert`s are the test.
+fn holds_of(language: Language, code: &str, body: &str) {
+    let script = format!("function judge_source()\n{body}\nlab.pass('rule') end");
+    let lab = assignment(&[("rule", "source-script")], "", &script, silent);
+    let build = build(built(silent), Some((language, code)));
+    let report = judge(&lab, build, &Options::default(), Confinement::default()).unwrap();
+    assert_eq!(statuses(&report), [Status::Pass]);
+}
+
+#[test]
+fn calls_are_followed_and_comments_joined_in_each_language() {
+    let cpp = "// a\n// b\nvoid idle(); void deep() {} void used() { deep(); }\nvoid idle() { idle(); } int main() { used(); } // c";
+    let java = "// a\n// b\nclass A { void deep() {} void used() { of(A::deep); }\nvoid idle() { idle(); } void main() { int idle; used(); } } // c";
+    let python = "# a\n# b\ndef deep(): pass\ndef used(): deep()\ndef idle(): idle()\ndef main(): used() # c";
+    for (language, code) in
+        [(Language::Cpp, cpp), (Language::Java, java), (Language::Python, python)]
+    {
+        holds_of(
+            language,
+            code,
+            r#"local deep, used, idle, main = table.unpack(lab.functions())
+            assert(deep.reached and used.reached and not idle.reached and main.entry and not used.entry)
+            assert(#lab.reach(main.body) == 3 and lab.reach(used.body)[2] == deep.body)
+            assert(lab.files[1]:holds(main.body) and not main.body:holds(main.body))
+            local comments = lab.comments()
+            assert(#comments == 2 and comments[1].text:find("a\n.* b") and comments[1].last_line == 2)"#,
+        );
+    }
+}
+
+#[test]
+fn declarations_draws_and_printed_text_are_read_from_cpp() {
+    let code = r#"using Row = vector<char>; const int n = 1;
+    int main() {
+        Row n; auto copy = n;
+        for (char &c : n) c = rand();
+        cout << setw(2) << "a" << n[0] << endl; printf("%d-%d", 0, f());
+    }"#;
+    holds_of(
+        Language::Cpp,
+        code,
+        r#"local global, main, row, copy, each = table.unpack(lab.variables())
+        assert(global.constant and global.holds == "integer" and global.value.text == "1" and not global.many)
+        assert(main.kind == "function" and each.kind == "parameter" and row.type == "vector<char>")
+        assert(copy.holds == "text" and copy.many)
+        local variable, is_element = lab.variable(lab.nodes("subscript_expression")[1])
+        assert(variable.node == row.node and is_element and lab.draws()[1].variable.node == row.node)
+        assert(lab.printed("_") == "a _ \n 0 - _ ")"#,
+    );
+}
+
+#[test]
 fn a_script_cannot_reach_out_or_vary() {
     holds(
         r#"assert(not (io or os or load or dofile or pcall or debug or package or math.random))

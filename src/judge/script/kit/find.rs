@@ -11,7 +11,7 @@ use super::{MOST_ITEMS, Places, Text};
 const MOST_KEPT: usize = 512;
 
 /// Compiles a pattern once for the whole class.
-fn compiled(pattern: &str) -> mlua::Result<Arc<Regex>> {
+pub fn compiled(pattern: &str) -> mlua::Result<Arc<Regex>> {
     static KEPT: Mutex<BTreeMap<String, Arc<Regex>>> = Mutex::new(BTreeMap::new());
     let kept = || KEPT.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(regex) = kept().get(pattern) {

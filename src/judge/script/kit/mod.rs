@@ -1,23 +1,34 @@
 //! What scripts call: generic work, and work done once a row. One file a job.
 
 mod choices;
+mod figures;
 mod find;
+mod lines;
+mod passage;
 mod reading;
 mod sequential;
+mod series;
 mod tables;
+mod vocabulary;
+mod wording;
 
 use mlua::{FromLua, Lua, LuaString, Table, Value};
 
 /// The longest list of findings that a function returns, so that a flood cannot fill the memory.
-const MOST_ITEMS: usize = 50_000;
+pub const MOST_ITEMS: usize = 50_000;
 
 pub fn register(lua: &Lua, lab: &Table) -> mlua::Result<()> {
     choices::register(lua, lab)?;
+    figures::register(lua, lab)?;
     find::register(lua, lab)?;
+    lines::register(lua, lab)?;
+    passage::register(lua, lab)?;
     reading::register(lua, lab)?;
     sequential::register(lua, lab)?;
+    series::register(lua, lab)?;
     tables::register(lua, lab)?;
-    Ok(())
+    vocabulary::register(lua, lab)?;
+    wording::register(lua, lab)
 }
 
 /// A string from a script. `string.sub` can cut a character in two, so each stray byte becomes a

@@ -1,11 +1,10 @@
-//! `lab.words`, `lab.numbers`, `lab.aside` and `lab.align`.
+//! `lab.words`, `lab.aside` and `lab.align`.
 
 use mlua::{Either, Lua, Table};
 
 use super::{MOST_ITEMS, Places, Text};
 use crate::judge::play::side_prompt::{SidePrompt, side_prompt};
 use crate::judge::text::align::align;
-use crate::judge::text::numbers::numbers;
 use crate::judge::text::words::words;
 
 /// Edit distance takes time with the square of the length.
@@ -13,7 +12,6 @@ const MOST_COMPARED: usize = 2000;
 
 pub fn register(lua: &Lua, lab: &Table) -> mlua::Result<()> {
     register_words(lua, lab)?;
-    register_numbers(lua, lab)?;
     register_aside(lua, lab)?;
     register_align(lua, lab)
 }
@@ -28,27 +26,6 @@ fn register_words(lua: &Lua, lab: &Table) -> mlua::Result<()> {
         Ok(list)
     };
     lab.set("words", lua.create_function(list)?)
-}
-
-fn register_numbers(lua: &Lua, lab: &Table) -> mlua::Result<()> {
-    let list = |lua: &Lua, text: Text| {
-        let mut places = Places::new(&text);
-        let list = lua.create_table()?;
-        for number in numbers(&text).take(MOST_ITEMS) {
-            let table = places.table(lua, &number.span, &text[number.span.clone()])?;
-            // Lua would show a whole float as 3.0.
-            match number.decimals == 0 && number.value.abs() < 1e15 {
-                true => table.raw_set("value", number.value as i64)?,
-                false => table.raw_set("value", number.value)?,
-            }
-            table.raw_set("decimals", number.decimals)?;
-            table.raw_set("percent", number.percent)?;
-            table.raw_set("exponent", number.exponent)?;
-            list.raw_push(table)?;
-        }
-        Ok(list)
-    };
-    lab.set("numbers", lua.create_function(list)?)
 }
 
 fn register_aside(lua: &Lua, lab: &Table) -> mlua::Result<()> {
