@@ -1,5 +1,5 @@
 std = "lua54"
-max_line_length = false
+max_line_length = 120
 read_globals = {"lab"}
 globals = {"judge_source", "judge_runs"}
 

@@ -235,6 +235,16 @@ fn wording_blames_only_the_lines_that_differ() {
 }
 
 #[test]
+fn a_note_on_wording_shows_the_student_s_line_beside_the_handout_s() {
+    let edits = [("You have chosen", "You have choosen"), ("Choose H or T", "Pick H or T")];
+    let report = report_on_plain(2, &edits);
+    let note = requirement(&report, "wording")["notes"][0].as_str().unwrap();
+    let lines: Vec<_> = note.lines().collect();
+    assert!(lines[1].starts_with("Handout: You have chosen"), "{note}");
+    assert!(lines[2].starts_with("Yours:   You have choosen"), "{note}");
+}
+
+#[test]
 fn a_refused_capital_costs_one_requirement() {
     let read = r#"while (cin >> guess && guess != "h" && guess != "t") cout << "Nope.\n";"#;
     assert_eq!(unpassed(&report_on_plain(2, &[("cin >> guess;", read)])), ["fail echo"]);

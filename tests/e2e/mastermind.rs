@@ -183,5 +183,18 @@ fn a_wrong_total_is_the_line_that_is_marked() {
     let screen =
         runs.iter().find(|run| run["name"] == totals["case"]).unwrap()["screen"].as_array();
     let line = screen.unwrap().iter().find(|line| line["number"] == totals["line"]).unwrap();
-    assert!(line["output"].as_str().unwrap().contains(|c: char| c.is_ascii_digit()), "{line}");
+    assert_eq!(line["output"], "Zero in wrong spot: 1296");
+    assert_eq!(totals["appeared"], line["output"]);
+}
+
+#[test]
+fn wrong_rows_stand_beside_the_right_ones_under_headings() {
+    let report = report("mastermind", sample("double-counts-repeats.cpp"));
+    let [expected, appeared] = ["expected", "appeared"].map(|key| {
+        Vec::from_iter(requirement(&report, "wrong-spot")[key].as_str().unwrap().lines())
+    });
+    assert_eq!((expected.len(), appeared.len()), (4, 4));
+    assert_eq!(expected[..2], ["guess right wrong spot sum", "1011      0          2   2"]);
+    assert_eq!(appeared[..2], ["guess right wrong spot sum", "1011      0          3   3"]);
+    assert!(expected.iter().zip(&appeared).all(|(due, shown)| due[..5] == shown[..5]));
 }
