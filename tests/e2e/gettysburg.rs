@@ -189,6 +189,19 @@ fn a_menu_and_a_spinning_coin_cost_nothing() {
 }
 
 #[test]
+fn a_question_after_each_battle_is_answered_in_the_form_that_goes_on() {
+    for question in [
+        r#"char key; cout << "Go on, yes or no? "; cin >> key; if (key != 'y') return 0;"#,
+        r#"string key; cout << "Go on? (yes/no) "; cin >> key; if (key != "yes") return 0;"#,
+        r#"char key; cout << "Go on? (Y/N) "; cin >> key; if (key != 'Y') break;"#,
+    ] {
+        let score = r#"<< computerScore << "\n\n";"#;
+        let report = report_on_plain(5, &[(score, &format!("{score} {question}"))]);
+        assert_eq!(unpassed(&report), [""; 0], "{question}");
+    }
+}
+
+#[test]
 fn verdicts_in_unknown_words_are_left_for_review() {
     let report = report_on_plain(
         4,

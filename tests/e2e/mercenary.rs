@@ -199,3 +199,13 @@ fn what_rests_on_the_student_s_own_words_is_asked() {
     ];
     assert_eq!(asked, about.map(|about| format!("Is it right or wrong to {about}?")));
 }
+
+#[test]
+fn a_question_that_holds_back_the_last_figures_gets_yes() {
+    let folder = tempfile::tempdir().unwrap();
+    let asks = r#"System.out.print("Show the land? (y/n) ");
+        if (!input.next().equals("y")) continue;
+        double angle_A"#;
+    let report = report("mercenary-7", edited(folder.path(), &[("double angle_A", asks)]));
+    assert_eq!([with_status(&report, "fail"), with_status(&report, "review")].concat(), [""; 0]);
+}
