@@ -79,7 +79,7 @@ impl Assignment {
     pub fn warnings(&self) -> Vec<String> {
         static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z0-9_-]+"));
         static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r#"lab\.(?:pass|fail|review|skip|note)\s*\(\s*["']([^"']+)["']\s*[,)]"#)
+            pattern(r#"lab\.(?:pass|fail|review|skip|note|report)\s*\(\s*["']([^"']+)["']\s*[,)]"#)
         });
         let texts = || self.scripts.values().map(|script| script.text.as_str());
         let names: HashSet<_> = texts()

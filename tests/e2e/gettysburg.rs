@@ -189,6 +189,19 @@ fn a_menu_and_a_spinning_coin_cost_nothing() {
 }
 
 #[test]
+fn a_question_after_each_battle_is_answered_in_the_form_that_goes_on() {
+    for question in [
+        r#"char key; cout << "Go on, yes or no? "; cin >> key; if (key != 'y') return 0;"#,
+        r#"string key; cout << "Go on? (yes/no) "; cin >> key; if (key != "yes") return 0;"#,
+        r#"char key; cout << "Go on? (Y/N) "; cin >> key; if (key != 'Y') break;"#,
+    ] {
+        let score = r#"<< computerScore << "\n\n";"#;
+        let report = report_on_plain(5, &[(score, &format!("{score} {question}"))]);
+        assert_eq!(unpassed(&report), [""; 0], "{question}");
+    }
+}
+
+#[test]
 fn verdicts_in_unknown_words_are_left_for_review() {
     let report = report_on_plain(
         4,
@@ -232,6 +245,16 @@ fn wording_blames_only_the_lines_that_differ() {
     assert!(wording["notes"][0].is_null(), "{wording:#}");
     let reworded = report("gettysburg-5", sample_path(5, "verdict-names-both-sides"));
     assert_eq!(requirement(&reworded, "wording")["appeared"], "Huzzah!");
+}
+
+#[test]
+fn a_note_on_wording_shows_the_student_s_line_beside_the_handout_s() {
+    let edits = [("You have chosen", "You have choosen"), ("Choose H or T", "Pick H or T")];
+    let report = report_on_plain(2, &edits);
+    let note = requirement(&report, "wording")["notes"][0].as_str().unwrap();
+    let lines: Vec<_> = note.lines().collect();
+    assert!(lines[1].starts_with("Handout: You have chosen"), "{note}");
+    assert!(lines[2].starts_with("Yours:   You have choosen"), "{note}");
 }
 
 #[test]
