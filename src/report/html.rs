@@ -9,8 +9,9 @@ use minijinja::{AutoEscape, Environment, Value, context};
 use serde::Serialize;
 use similar::{Algorithm, ChangeTag, DiffTag, TextDiff};
 
+use super::cite::{Listed, Part};
 use super::wording::{self, Row};
-use super::{Request, highlight};
+use super::{Request, highlight, table};
 use crate::judge::{Report, ShownRun, Verdict};
 use crate::language::Source;
 use crate::text::{shell_word, visible};
@@ -134,20 +135,29 @@ pub fn page(report: &Report, extras: &Extras) -> Result<String> {
     };
     let command = format!("labcheck check {} {submission}", shell_word(&report.assignment));
     let request = Request { command: Some(&command), ..Request::default() };
-    render(report, extras, request, context! {})
+    let listed = Listed(extras.sources.iter().map(|source| &*source.name).collect());
+    render(report, extras, &listed, request, context! {})
 }
 
 /// The page that answers `check`.
 pub(super) fn answer(report: &Report, request: Request) -> Result<String> {
-    render(report, &Extras::default(), request, context! {})
+    render(report, &Extras::default(), &Listed(Vec::new()), request, context! {})
 }
 
-/// The page that answers the form at `back`. If `continued`, its head has already been sent.
-pub fn self_check(report: &Report, back: &str, continued: bool) -> Result<String> {
-    render(report, &Extras::default(), Request::default(), context! { back, continued })
+/// The report as a part of the self-check page, whose boxes hold the files with these `names`.
+pub fn self_check(report: &Report, names: &[String]) -> Result<String> {
+    let listed = Listed(names.iter().map(String::as_str).collect());
+    let frame = context! { embedded => true, continued => true, unfinished => true };
+    render(report, &Extras::default(), &listed, Request::default(), frame)
 }
 
-fn render(report: &Report, extras: &Extras, request: Request, frame: Value) -> Result<String> {
+fn render(
+    report: &Report,
+    extras: &Extras,
+    listed: &Listed,
+    request: Request,
+    frame: Value,
+) -> Result<String> {
     static PAGES: LazyLock<Environment> = LazyLock::new(|| {
         let mut pages = environment();
         let template = include_str!("templates/report.html");
@@ -160,9 +170,12 @@ fn render(report: &Report, extras: &Extras, request: Request, frame: Value) -> R
             share => wording::share(verdict),
             standing => wording::standing(verdict),
             finding => wording::told_under(report, verdict),
+            notes => notes(verdict, listed),
         }
     });
-    let findings = wording::findings(report).map(|verdict| finding(report, verdict, request));
+    let findings =
+        wording::findings(report).map(|verdict| finding(report, verdict, listed, request));
+    let warnings = report.warnings.iter().flat_map(|warning| warning.lines());
     Ok(PAGES.get_template("report.html")?.render(context! {
         title => &report.title,
         heading => extras.heading.as_deref(),
@@ -174,7 +187,7 @@ fn render(report: &Report, extras: &Extras, request: Request, frame: Value) -> R
         open => report.open_points,
         requirements => Value::from_iter(requirements),
         findings => Value::from_iter(findings),
-        warnings => Serde(&report.warnings),
+        warnings => Value::from_iter(warnings.map(|warning| linked(warning, listed))),
         runs => Value::from_iter(report.runs.iter().map(|run| comparison(report, run, request))),
         sources => Serde(listings(extras)),
         comments => extras.comments.len(),
@@ -183,7 +196,29 @@ fn render(report: &Report, extras: &Extras, request: Request, frame: Value) -> R
     })? + "\n")
 }
 
-fn finding(report: &Report, verdict: &Verdict, request: Request) -> Value {
+fn linked(text: &str, listed: &Listed) -> Value {
+    Value::from_safe_string(listed.linked(text))
+}
+
+/// A message's first line is a sentence. The rest is laid out, and may hold a compiler's errors.
+fn message(text: &str, listed: &Listed) -> Value {
+    let starts_laid_out = matches!(listed.parts(text).first(), Some(Part::Error(_)));
+    let (sentence, rest) = match starts_laid_out {
+        true => ("", text),
+        false => text.split_once('\n').unwrap_or((text, "")),
+    };
+    let parts = listed.parts(rest).into_iter().map(|part| match part {
+        Part::Words(words) => context! { words => linked(words, listed) },
+        Part::Error(error) => context! { error => Serde(error) },
+    });
+    context! { sentence => linked(sentence, listed), parts => Value::from_iter(parts) }
+}
+
+fn notes(verdict: &Verdict, listed: &Listed) -> Value {
+    Value::from_iter(verdict.notes.iter().map(|note| message(note, listed)))
+}
+
+fn finding(report: &Report, verdict: &Verdict, listed: &Listed, request: Request) -> Value {
     let run = wording::run_of(report, verdict).map(|run| {
         context! {
             name => &run.name,
@@ -194,14 +229,17 @@ fn finding(report: &Report, verdict: &Verdict, request: Request) -> Value {
             command => request.command_for(&run.name).filter(|_| !run.hidden),
         }
     });
-    let message = &verdict.message;
-    let (sentence, laid_out) = message.split_once('\n').unwrap_or((message, ""));
+    let texts = verdict.expected.as_deref().zip(verdict.appeared.as_deref());
+    let of_several_lines = texts.filter(|(expected, _)| expected.contains('\n'));
     context! {
         verdict => Serde(verdict),
         share => wording::share(verdict),
-        sentence,
+        message => message(&verdict.message, listed),
         sharing => wording::sharing(report, verdict),
-        laid_out => laid_out.trim_matches('\n'),
+        pairs => Serde(of_several_lines.map(|(left, right)| table::side_by_side(left, right))),
+        appeared => verdict.appeared.as_deref().map(|text| linked(text, listed)),
+        questions => Value::from_iter(verdict.questions.iter().map(|q| linked(&q.text, listed))),
+        notes => notes(verdict, listed),
         run,
     }
 }

@@ -1,11 +1,14 @@
 //! Reports, one file a format.
 
+mod cite;
 mod conceal;
 pub mod gradescope;
 mod highlight;
 pub mod html;
 mod json;
 mod junit;
+mod sample;
+mod table;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -14,6 +17,7 @@ mod wording;
 use anyhow::Result;
 
 pub use conceal::conceal;
+pub use sample::Sample;
 pub use wording::points;
 
 use crate::judge::Report;

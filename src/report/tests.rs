@@ -97,6 +97,36 @@ fn an_excerpt_passes_over_blank_lines_and_keeps_tab_stops() {
 }
 
 #[test]
+fn an_excerpt_of_a_table_has_its_headings() {
+    let mut report = example("34", false);
+    let line = |number, output: String| ScreenLine { number, output, typed: None };
+    let rows = (3..50).map(|number| line(number, format!("{number}  1  2")));
+    let top = [line(1, "Guess  Right  Sum".into()), line(2, "-----".into())];
+    report.runs[0].screen = top.into_iter().chain(rows).collect();
+    let text = plain(&report, REQUEST);
+    assert!(text.contains(" 1 │ Guess  Right  Sum\n           ⋮ 34 not shown\n"), "{text}");
+}
+
+#[test]
+fn a_finding_leads_to_its_line_in_the_listed_source() {
+    let text = "int a;\nint b;\nint sum;\n".to_owned();
+    let sources = [Source { name: "a.cpp".into(), language: Language::Cpp, text }];
+    let mut report = example("34", false);
+    report.requirements[1].id = "part/total".into();
+    report.warnings = vec!["a.cpp, line 3: it is used uninitialized".into()];
+    let page = html::page(&report, &html::Extras { sources: &sources, ..Default::default() });
+    let page = page.unwrap().replace("&#x2f;", "/");
+    for part in [
+        "<a href=\"#source-0-3\">a.cpp, line 3</a>",
+        "id=\"source-0-3\"",
+        "href=\"#finding-part/total\"",
+        "id=\"finding-part/total\"",
+    ] {
+        assert!(page.contains(part), "no {part} in {page}");
+    }
+}
+
+#[test]
 fn the_highest_draw_is_told_in_words() {
     let mut report = example("34", false);
     report.runs[0].draws = vec!["99999/100000".into()];
@@ -161,7 +191,11 @@ fn a_page_shows_both_screens_and_the_source() {
 fn a_students_text_stays_text() {
     for_all(40, any::<Vec<u8>>(), |bytes| {
         let text = format!("<script>\x1b[2J\u{9b}{}", crate::text::utf8_or_windows(&bytes));
-        let report = example(&text, false);
+        let mut report = example(&text, false);
+        report.requirements[1].expected = Some(format!("{text}\n1 2\n{text}"));
+        report.requirements[2].message =
+            format!("error: {text}\n --> {text}:1:1\n  |\n1 | {text}\n  | ^");
+        report.warnings = vec![format!("{text}, line 1: {text}")];
         let sources = [Language::Cpp, Language::Java, Language::Python].map(|language| Source {
             name: text.clone(),
             language,

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::table;
 use crate::judge::{Report, ScreenLine, ShownRun, Status, Verdict, hundredths};
 use crate::reference::Draw;
 use crate::run::END_OF_INPUT;
@@ -155,21 +156,28 @@ pub struct Row<'a> {
     pub marked: bool,
     /// How many lines were left out just before this one.
     pub gap: usize,
+    pub has_columns: bool,
 }
 
-pub fn rows<'a>(screen: &'a [ScreenLine], marked: &[usize]) -> Vec<Row<'a>> {
-    let mut next = screen.first().map_or(1, |line| line.number);
+pub fn rows<'a>(
+    screen: impl IntoIterator<Item = &'a ScreenLine>,
+    marked: &[usize],
+) -> Vec<Row<'a>> {
+    let mut screen = screen.into_iter().peekable();
+    let mut next = screen.peek().map_or(1, |line| line.number);
     let row = |line: &'a ScreenLine| Row {
         number: line.number,
         output: line.output.clone(),
         typed: line.typed.as_deref(),
         marked: marked.contains(&line.number),
         gap: line.number.saturating_sub(std::mem::replace(&mut next, line.number + 1)),
+        has_columns: table::has_columns(&line.output),
     };
-    screen.iter().map(row).collect()
+    screen.map(row).collect()
 }
 
 /// A few lines around `place`, or the last few when a verdict names none. Blank lines do not count.
+/// A row of a table comes with the table's headings.
 pub fn excerpt(run: &ShownRun, place: Option<usize>) -> Vec<Row<'_>> {
     let screen = &run.screen;
     let at = screen.partition_point(|line| place.is_none_or(|place| line.number < place));
@@ -179,7 +187,9 @@ pub fn excerpt(run: &ShownRun, place: Option<usize>) -> Vec<Row<'_>> {
     let after = (at + 1..screen.len()).take(3 * LINES_AFTER).filter(has_text).take(LINES_AFTER);
     let first = before.last().unwrap_or(at.saturating_sub(LINES_BEFORE));
     let around = first..screen.len().min(after.last().unwrap_or(at) + 1);
-    let mut rows = rows(&screen[around], place.as_slice());
+    let heading = table::heading_over(screen, at).filter(|heading| *heading < first);
+    let shown = heading.into_iter().chain(around).map(|at| &screen[at]);
+    let mut rows = rows(shown, place.as_slice());
     for row in &mut rows {
         row.output = clip(&row.output, WIDEST_EXCERPT);
     }

@@ -1,14 +1,17 @@
 //! Takes an upload through the queue to its report.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
+use minijinja::Value;
 use tokio::sync::Mutex;
 
 use super::queue::{Pace, Queue, Ticket};
 use super::refusal::Refusal;
 use super::upload::{Form, Intake};
-use super::{Settings, paste};
+use super::work::Work;
+use super::{Settings, pages};
 use crate::assignment::Assignment;
 use crate::build::Toolchains;
 use crate::grader::Grader;
@@ -18,6 +21,8 @@ use crate::submission::Submission;
 pub struct Checker {
     /// They have no hidden cases, so no page can show one.
     pub assignments: Vec<Arc<Assignment>>,
+    /// By the assignment's id. A long sample run is slow to cut, so it is done once.
+    handouts: HashMap<String, Value>,
     pub intake: Intake,
     toolchains: Arc<Toolchains>,
     queue: Arc<Queue>,
@@ -49,6 +54,7 @@ impl Checker {
             served.push(Arc::new(assignment));
         }
         Ok(Self {
+            handouts: served.iter().map(|a| (a.manifest.id.clone(), pages::handout(a))).collect(),
             assignments: served,
             intake: Intake::new(settings.upload_mb.get()),
             toolchains: Arc::new(toolchains),
@@ -65,18 +71,26 @@ impl Checker {
         })
     }
 
-    /// Whatever can be refused is refused before any wait in the queue.
+    pub fn handout(&self, id: &str) -> Option<Value> {
+        self.handouts.get(id).cloned()
+    }
+
+    /// Whatever can be refused is refused before any wait in the queue. `work` becomes what the
+    /// form held, with its zips opened.
     pub async fn hand_in(
         &self,
         assignment: &Arc<Assignment>,
         form: Form,
+        work: &mut Work,
     ) -> Result<Ticket<Report>, Refusal> {
         let (alone, rules) = (self.unpacking.clone().lock_owned().await, assignment.clone());
         let unpacked = tokio::task::spawn_blocking(move || {
             let _alone = alone;
-            unpack(form, &rules)
+            Work::open(form, &rules.manifest)
         });
-        let submission = unpacked.await.map_err(Refusal::own_failure)??;
+        let (opened, submission) = unpacked.await.map_err(Refusal::own_failure)?;
+        *work = opened;
+        let submission = submission?;
         let memory = self.intake.hold(size(&submission))?;
         let (toolchains, assignment) = (self.toolchains.clone(), assignment.clone());
         self.queue.join(move |abandoned| {
@@ -84,24 +98,6 @@ impl Checker {
             Grader::new(&toolchains, &assignment, Options::default())?
                 .grade_unless(&submission, abandoned)
         })
-    }
-}
-
-fn unpack(form: Form, assignment: &Assignment) -> Result<Submission, Refusal> {
-    let manifest = &assignment.manifest;
-    let files = match (form.files.is_empty(), form.pasted.trim().is_empty()) {
-        (true, true) => return Err(Refusal::Empty),
-        (false, false) => return Err(Refusal::FilesAndPaste),
-        (false, true) => form.files,
-        (true, false) => {
-            vec![(paste::file_name(&form.pasted, &manifest.languages), form.pasted.into_bytes())]
-        }
-    };
-    let submission = Submission::from_files(files, &manifest.limits)
-        .map_err(|why| Refusal::Unusable(format!("{why:#}")))?;
-    match submission.why_unusable(&manifest.languages) {
-        Some(why) => Err(Refusal::Unusable(why)),
-        None => Ok(submission),
     }
 }
 

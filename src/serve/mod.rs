@@ -12,6 +12,7 @@ mod refusal;
 mod routes;
 mod upload;
 mod visitor;
+mod work;
 
 use std::net::SocketAddr;
 use std::num::{NonZeroU16, NonZeroUsize};

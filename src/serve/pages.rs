@@ -1,4 +1,4 @@
-//! What the site answers with.
+//! What the site answers with. There is one page: the form, and beside it the result and the handout.
 
 use std::convert::Infallible;
 use std::sync::LazyLock;
@@ -8,6 +8,7 @@ use axum::body::Body;
 use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
 use futures_util::{StreamExt, stream};
+use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
 use serde_json::json;
 use tokio::time::timeout;
@@ -15,128 +16,172 @@ use tokio::time::timeout;
 use super::checker::Checker;
 use super::queue::Ticket;
 use super::refusal::Refusal;
-use super::upload::Form;
 use super::visitor::Wants;
+use super::work::Work;
+use crate::assignment::{Assignment, Check};
 use crate::judge::{REPORT_VERSION, Report};
-use crate::report::{self, Format, Request, html};
+use crate::report::{self, Format, Request, Sample, html};
 
 const LOOK_AT_THE_QUEUE: Duration = Duration::from_millis(400);
-/// Longer code is not sent back in a refused form, so that a refusal stays small.
-const MOST_PASTED_BACK: usize = 64 * 1024;
 
 fn render(name: &str, values: Value) -> String {
     static PAGES: LazyLock<Environment> = LazyLock::new(|| {
         let mut pages = html::environment();
         for (name, template) in [
-            ("form", include_str!("templates/form.html")),
-            ("waiting", include_str!("templates/waiting.html")),
+            ("opening", include_str!("templates/opening.html")),
+            ("boxes", include_str!("templates/boxes.html")),
             ("place", include_str!("templates/place.html")),
-            ("stopped", include_str!("templates/stopped.html")),
+            ("closing", include_str!("templates/closing.html")),
+            ("handout", include_str!("templates/handout.html")),
         ] {
             pages.add_template(name, template).expect("it is tested");
         }
+        let style = include_str!("page/page.css").to_owned();
+        pages.add_global("page_style", Value::from_safe_string(style));
         pages
     });
     let page = PAGES.get_template(name).and_then(|template| template.render(values));
     page.unwrap_or_else(|error| Refusal::own_failure(error).to_string())
 }
 
-pub struct FormPage<'a> {
+/// An assignment's rubric and sample run, as a part of the page.
+pub fn handout(assignment: &Assignment) -> Value {
+    let manifest = &assignment.manifest;
+    let rubric = manifest.requirements.iter().map(|item| {
+        let is_manual = item.check == Check::Manual;
+        context! { id => &item.id, rule => item.rule.trim(), points => item.points, is_manual }
+    });
+    let sample = Sample::of(assignment);
+    let values = context! {
+        title => &manifest.title,
+        summary => manifest.summary.trim(),
+        languages => Value::from_iter(manifest.languages.iter().map(ToString::to_string)),
+        provided => Serde(&manifest.provide),
+        total => manifest.requirements.iter().map(|item| item.points).sum::<f64>(),
+        rubric => Value::from_iter(rubric),
+        sample => Serde(sample.as_ref().map(Sample::shown)),
+    };
+    Value::from_safe_string(render("handout", values))
+}
+
+pub struct Page<'a> {
     pub checker: &'a Checker,
     /// The way from this address up to the site's first page.
     pub root: String,
     pub asks_for_code: bool,
+    /// The course code as it was typed.
+    pub code: String,
     /// An assignment's id.
     pub chosen: String,
-    pub pasted: String,
+    pub work: Work,
 }
 
-impl FormPage<'_> {
-    /// Keeps what was filled in, in case it is refused.
-    pub fn remember(&mut self, form: &Form) {
-        if self.chosen.is_empty() {
-            self.chosen.clone_from(&form.assignment);
-        }
-        if form.pasted.len() <= MOST_PASTED_BACK {
-            self.pasted.clone_from(&form.pasted);
-        }
-    }
+/// What the end of a page needs, which may be sent long after its opening.
+struct Closing {
+    frame: Value,
+    /// The files in the form's boxes.
+    names: Vec<String>,
+}
 
-    /// The address of an empty form for the chosen assignment.
-    pub fn address(&self) -> String {
-        format!("{}check/{}", self.root, self.chosen)
-    }
-
+impl Page<'_> {
     pub fn offer(&self) -> Response {
-        self.with_problem(None).into_response()
+        self.with(Value::UNDEFINED).into_response()
     }
 
     pub fn refuse(&self, refusal: &Refusal, wants: Wants) -> Response {
-        let why = refusal.to_string();
         let body = match wants {
             Wants::Json => {
+                let why = refusal.to_string();
                 as_json(format!("{}\n", json!({"version": REPORT_VERSION, "error": why})))
             }
-            _ => self.with_problem(Some(why)).into_response(),
+            _ => self.with(problem(refusal)).into_response(),
         };
         (refusal.status(), body).into_response()
     }
 
-    fn with_problem(&self, problem: Option<String>) -> Html<String> {
-        let assignments = self.checker.assignments.iter().map(|assignment| {
-            context! { id => &assignment.manifest.id, title => &assignment.manifest.title }
+    pub fn whole(&self, report: &Report, wants: Wants) -> Result<Response, Refusal> {
+        match wants {
+            Wants::Json => report::render(Format::Json, report, Request::default())
+                .map(as_json)
+                .map_err(Refusal::own_failure),
+            _ => Ok(self.with(reported(report, &self.work.names())?).into_response()),
+        }
+    }
+
+    /// One page, sent piece by piece: the form with the work in it, each place in the queue, and
+    /// then the report. Each piece hides those before it with a style rule, so it needs no script.
+    pub fn live(&self, ticket: Ticket<Report>) -> Response {
+        let pieces = stream::unfold(Some((ticket, None, self.closing())), async |waiting| {
+            let (mut ticket, shown, closing) = waiting?;
+            if let Ok(answer) = timeout(LOOK_AT_THE_QUEUE, ticket.answer()).await {
+                let result = answer.and_then(|report| reported(&report, &closing.names));
+                let result = result.unwrap_or_else(|refusal| problem(&refusal));
+                return Some((closing.with(context! { waited => true, ..result }), None));
+            }
+            let place = ticket.place();
+            let piece = match shown == Some(place) {
+                // A proxy hangs up on a page that stays silent.
+                true => "\n".to_owned(),
+                false => render("place", context! { place }),
+            };
+            Some((piece, Some((ticket, Some(place), closing))))
         });
+        let page = stream::iter([self.opening(true)]).chain(pieces).map(Ok::<_, Infallible>);
+        Html(Body::from_stream(page)).into_response()
+    }
+
+    fn with(&self, result: Value) -> Html<String> {
+        Html(self.opening(false) + &self.closing().with(result))
+    }
+
+    fn assignments(&self) -> Value {
+        Value::from_iter(self.checker.assignments.iter().map(|assignment| {
+            context! { id => &assignment.manifest.id, title => &assignment.manifest.title }
+        }))
+    }
+
+    fn opening(&self, waits: bool) -> String {
         let values = context! {
-            assignments => Value::from_iter(assignments),
+            unfinished => true,
+            assignments => self.assignments(),
             limit_mb => self.checker.intake.limit_mb,
             root => &self.root,
             asks_for_code => self.asks_for_code,
+            code => &self.code,
             chosen => &self.chosen,
-            pasted => &self.pasted,
-            problem,
+            work => self.work.shown(),
+            waits,
         };
-        Html(render("form", values))
+        render("opening", values)
     }
+
+    fn closing(&self) -> Closing {
+        let frame = context! {
+            continued => true,
+            assignments => self.assignments(),
+            root => &self.root,
+            handout => self.checker.handout(&self.chosen),
+            choose_again => self.work.to_choose_again(),
+        };
+        Closing { frame, names: self.work.names() }
+    }
+}
+
+impl Closing {
+    fn with(&self, result: Value) -> String {
+        render("closing", context! { result, ..self.frame.clone() })
+    }
+}
+
+fn problem(refusal: &Refusal) -> Value {
+    context! { problem => refusal.to_string() }
+}
+
+fn reported(report: &Report, names: &[String]) -> Result<Value, Refusal> {
+    let html = html::self_check(report, names).map_err(Refusal::own_failure)?;
+    Ok(context! { report => Value::from_safe_string(html) })
 }
 
 fn as_json(document: String) -> Response {
     ([(header::CONTENT_TYPE, "application/json")], document).into_response()
-}
-
-pub fn whole(report: &Report, wants: Wants, back: &str) -> Result<Response, Refusal> {
-    match wants {
-        Wants::Json => report::render(Format::Json, report, Request::default()).map(as_json),
-        _ => html::self_check(report, back, false).map(|page| Html(page).into_response()),
-    }
-    .map_err(Refusal::own_failure)
-}
-
-/// One page, sent piece by piece: each place in the queue, and then the report. Each piece
-/// hides those before it with a style rule, so it needs no script.
-pub fn live(ticket: Ticket<Report>, back: String) -> Response {
-    let opening = render("waiting", context! { unfinished => true, back => &back });
-    let pieces = stream::unfold(Some((ticket, None, back)), async |waiting| {
-        let (mut ticket, shown, back) = waiting?;
-        if let Ok(answer) = timeout(LOOK_AT_THE_QUEUE, ticket.answer()).await {
-            return Some((closing(answer, &back), None));
-        }
-        let place = ticket.place();
-        let piece = match shown == Some(place) {
-            // A proxy hangs up on a page that stays silent.
-            true => "\n".to_owned(),
-            false => render("place", context! { place }),
-        };
-        Some((piece, Some((ticket, Some(place), back))))
-    });
-    let page = stream::iter([opening]).chain(pieces).map(Ok::<_, Infallible>);
-    Html(Body::from_stream(page)).into_response()
-}
-
-fn closing(answer: Result<Report, Refusal>, back: &str) -> String {
-    let rest = answer
-        .and_then(|report| html::self_check(&report, back, true).map_err(Refusal::own_failure))
-        .unwrap_or_else(|refusal| {
-            render("stopped", context! { continued => true, problem => refusal.to_string(), back })
-        });
-    format!("</div></section>\n<style>#waiting {{ display: none; }}</style>\n{rest}")
 }

@@ -3,30 +3,52 @@
 use crate::language::{Language, Source, descendants};
 use crate::text::boundary;
 
-/// The first of `allowed` (any, if empty) that reads the code best gives the extension.
+/// The first of `allowed` (any, if empty) that reads the code best gives the extension. Code that
+/// is plainly in another language gets that one's, and so the refusal that such a file gets.
 pub fn file_name(code: &str, allowed: &[Language]) -> String {
     const MOST_READ: usize = 64 * 1024;
     let code = &code[..boundary(code, MOST_READ)];
     let any = [Language::Cpp, Language::Java, Language::Python];
-    let candidates = if allowed.is_empty() { &any } else { allowed };
-    let parsed = candidates.iter().filter_map(|&language| {
-        Some((language, Source { name: String::new(), language, text: code.to_owned() }.tree()?))
-    });
-    match parsed.min_by_key(|(language, tree)| misfit(*language, tree, code)) {
-        Some((Language::Java, tree)) => format!("{}.java", class(&tree, code).unwrap_or("Main")),
-        Some((language, _)) => format!("main.{}", language.extension()),
-        None => format!("main.{}", candidates[0].extension()),
+    let allowed = if allowed.is_empty() { &any } else { allowed };
+    let others = any.into_iter().filter(|other| !allowed.iter().any(|own| own.takes(*other)));
+    let own = best(code, allowed.iter().copied());
+    let other = match &own {
+        Some(own) if own.is_marked || own.errors == 0 => None,
+        _ => best(code, others).filter(|other| other.is_marked || other.errors == 0),
+    };
+    match other.or(own) {
+        Some(Reading { language: Language::Java, tree, .. }) => {
+            format!("{}.java", class(&tree, code).unwrap_or("Main"))
+        }
+        Some(Reading { language, .. }) => format!("main.{}", language.extension()),
+        None => format!("main.{}", allowed[0].extension()),
     }
 }
 
-/// Grammars forgive much of each other's code, so a `main` or an `#include` counts first.
-fn misfit(language: Language, tree: &tree_sitter::Tree, code: &str) -> (bool, usize) {
+/// The code, as one language's grammar reads it.
+struct Reading {
+    language: Language,
+    tree: tree_sitter::Tree,
+    /// It has something that only this language has.
+    is_marked: bool,
+    /// About how many bytes made no sense.
+    errors: usize,
+}
+
+/// Grammars forgive much of each other's code, so a `main`, a `def` or an `#include` counts first.
+fn best(code: &str, languages: impl Iterator<Item = Language>) -> Option<Reading> {
+    let readings = languages.filter_map(|language| read(code, language));
+    readings.min_by_key(|reading| (!reading.is_marked, reading.errors))
+}
+
+fn read(code: &str, language: Language) -> Option<Reading> {
+    let tree = Source { name: String::new(), language, text: code.to_owned() }.tree()?;
     let nodes = || descendants(tree.root_node());
     let is_main = |node: tree_sitter::Node| {
         let name = node.child_by_field_name("name").or(node.child_by_field_name("declarator"));
         name.and_then(|name| code.get(name.byte_range())) == Some("main")
     };
-    let marked = nodes().any(|node| match (language, node.kind()) {
+    let is_marked = nodes().any(|node| match (language, node.kind()) {
         (Language::Cpp | Language::C, "preproc_include") => {
             // `# include the total` is a comment in Python.
             node.child_by_field_name("path").is_some_and(|path| path.kind().contains("string"))
@@ -34,10 +56,12 @@ fn misfit(language: Language, tree: &tree_sitter::Tree, code: &str) -> (bool, us
         (Language::Java, "method_declaration") => {
             is_main(node) && node.parent().is_some_and(|parent| parent.kind() == "class_body")
         }
+        (Language::Python, "function_definition") => true,
         _ => false,
     });
     let errors = nodes().filter(|node| node.is_error() || node.is_missing());
-    (!marked, errors.map(|node| node.byte_range().len() + 1).sum())
+    let errors = errors.map(|node| node.byte_range().len() + 1).sum();
+    Some(Reading { language, tree, is_marked, errors })
 }
 
 /// The public class, or else the first.
@@ -84,7 +108,20 @@ mod tests {
     }
 
     #[test]
-    fn only_the_assignments_languages_are_tried() {
-        assert_eq!(file_name("print(1)", &[Language::Java]), "Main.java");
+    fn only_code_that_is_plainly_in_another_language_gets_its_name() {
+        let java = "public class Lab { public static void main(String[] a) { f() } }";
+        for (code, language, name) in [
+            (java, Language::Cpp, "Lab.java"),
+            (java, Language::Python, "Lab.java"),
+            ("n = int(input())\nprint(n)\n", Language::C, "main.py"),
+            ("#include <stdio.h>\nint main() { f() }", Language::Java, "main.cpp"),
+            ("#include <stdio.h>\nint main() { f() }", Language::C, "main.c"),
+            ("int twice(int n) { return 2 * n }", Language::Cpp, "main.cpp"),
+            ("class A { int f() { return 1 } }", Language::Java, "A.java"),
+            ("# include \"all\" of it\nprint(1)\n", Language::Python, "main.py"),
+            ("if n > 1\n    print(n)\n", Language::Python, "main.py"),
+        ] {
+            assert_eq!(file_name(code, &[language]), name, "{code}");
+        }
     }
 }

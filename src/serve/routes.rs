@@ -12,18 +12,21 @@ use axum::{Extension, Router, middleware};
 
 use super::Settings;
 use super::checker::Checker;
-use super::pages::{self, FormPage};
+use super::pages::Page;
 use super::queue::Ticket;
 use super::rate::Rate;
 use super::refusal::Refusal;
+use super::upload::Form;
 use super::visitor::{CourseCode, Visitor, Wants};
+use super::work::Work;
 use crate::judge::Report;
+use crate::text::clip;
 
 const HEADERS: [(&str, &str); 5] = [
     (
         "content-security-policy",
-        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; \
-         base-uri 'none'",
+        "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; \
+         img-src data:; form-action 'self'; base-uri 'none'",
     ),
     ("cache-control", "no-store"),
     ("x-content-type-options", "nosniff"),
@@ -31,6 +34,13 @@ const HEADERS: [(&str, &str); 5] = [
     // Otherwise nginx holds back the place in the queue until the report is ready.
     ("x-accel-buffering", "no"),
 ];
+
+const SCRIPTS: [(&str, &str); 3] = [
+    ("/page/main.js", include_str!("page/main.js")),
+    ("/page/editor.js", include_str!("page/editor.js")),
+    ("/page/files.js", include_str!("page/files.js")),
+];
+const LONGEST_CODE_SHOWN: usize = 200;
 
 struct Site {
     checker: Checker,
@@ -41,7 +51,12 @@ struct Site {
 pub fn router(checker: Checker, settings: &Settings) -> Router {
     let code = settings.code.as_deref().map(CourseCode::new);
     let site = Site { checker, code, rate: Mutex::new(Rate::new(settings.rate.get())) };
-    Router::new()
+    let mut router = Router::new();
+    for (path, script) in SCRIPTS {
+        let kind = [(header::CONTENT_TYPE, "text/javascript; charset=utf-8")];
+        router = router.route(path, get(async move || (kind, script)));
+    }
+    router
         .route("/", get(form))
         .route("/check", get(form).post(check))
         .route("/check/{id}", get(form).post(check))
@@ -89,17 +104,13 @@ async fn check(
     request: Request,
 ) -> Response {
     let mut visit = Visit::new(&site, peer, request.headers(), request.uri());
-    visit.page.chosen = id.map(|Path(id)| id).unwrap_or_default();
-    let mut ticket = match visit.admit(request).await {
+    let mut ticket = match visit.admit(id.map(|Path(id)| id), request).await {
         Ok(ticket) => ticket,
         Err(refusal) => return visit.refuse(&refusal),
     };
-    // Only what the intake has counted may wait in memory.
-    visit.page.pasted = String::new();
-    let back = visit.page.address();
     let response = match visit.visitor.wants {
-        Wants::LivePage => Ok(pages::live(ticket, back)),
-        wants => ticket.answer().await.and_then(|report| pages::whole(&report, wants, &back)),
+        Wants::LivePage => Ok(visit.page.live(ticket)),
+        wants => ticket.answer().await.and_then(|report| visit.page.whole(&report, wants)),
     };
     match response {
         Ok(response) => visit.send(response),
@@ -111,40 +122,62 @@ async fn check(
 struct Visit<'a> {
     site: &'a Site,
     visitor: Visitor,
-    page: FormPage<'a>,
+    page: Page<'a>,
     cookies: Vec<String>,
 }
 
 impl<'a> Visit<'a> {
     fn new(site: &'a Site, peer: IpAddr, headers: &HeaderMap, uri: &Uri) -> Self {
         let visitor = Visitor::new(peer, headers);
-        let page = FormPage {
+        let page = Page {
             checker: &site.checker,
             // Relative links keep the site working under a proxy's prefix.
             root: "../".repeat(uri.path().matches('/').count().saturating_sub(1)),
-            asks_for_code: site.code.as_ref().is_some_and(|code| !code.is_known_to(&visitor)),
-            chosen: String::new(),
-            pasted: String::new(),
+            asks_for_code: site.code.is_some() && !visitor.has_pass(),
+            code: String::new(),
+            chosen: match site.checker.assignments.as_slice() {
+                [only] => only.manifest.id.clone(),
+                _ => String::new(),
+            },
+            work: Work::default(),
         };
         Self { site, cookies: Vec::from_iter(visitor.welcome()), visitor, page }
     }
 
-    async fn admit(&mut self, request: Request) -> Result<Ticket<Report>, Refusal> {
-        let Site { checker, code, rate } = self.site;
-        let form = checker.intake.receive(request).await?;
-        self.page.remember(&form);
+    /// `id` is the assignment that the address names.
+    async fn admit(
+        &mut self,
+        id: Option<String>,
+        request: Request,
+    ) -> Result<Ticket<Report>, Refusal> {
+        let checker = &self.site.checker;
+        let (mut form, for_a_page) = (Form::default(), self.visitor.wants == Wants::LivePage);
+        let received = checker.intake.receive(request, for_a_page, &mut form).await;
+        let assignment = checker.assignment(id.as_ref().unwrap_or(&form.assignment));
+        if let Ok(assignment) = assignment {
+            self.page.chosen.clone_from(&assignment.manifest.id);
+        }
+        self.page.work = Work::unopened(&form);
+        self.page.code = clip(&form.code, LONGEST_CODE_SHOWN);
+        self.page.asks_for_code |= self.site.code.is_some() && !form.code.is_empty();
+        received?;
+        self.let_in(&form.code)?;
+        checker.hand_in(assignment?, form, &mut self.page.work).await
+    }
+
+    fn let_in(&mut self, typed: &str) -> Result<(), Refusal> {
+        let Site { code, rate, .. } = self.site;
         // Before the code, so that guesses at it are limited too.
         let Visitor { browser, address, .. } = self.visitor;
         let now = Instant::now();
         rate.lock().unwrap_or_else(PoisonError::into_inner).admit(browser, address, now)?;
-        if let Some(code) = code.as_ref().filter(|_| self.page.asks_for_code) {
-            if !code.is(&form.code) {
-                return Err(Refusal::WrongCode);
-            }
-            self.page.asks_for_code = false;
-            self.cookies.push(code.cookie());
+        let Some(code) = code else { return Ok(()) };
+        self.page.asks_for_code = !code.admits(&self.visitor, typed);
+        if self.page.asks_for_code {
+            return Err(Refusal::WrongCode);
         }
-        checker.hand_in(checker.assignment(&self.page.chosen)?, form).await
+        self.cookies.push(code.cookie());
+        Ok(())
     }
 
     fn refuse(self, refusal: &Refusal) -> Response {

@@ -48,6 +48,11 @@ impl Visitor {
         }
     }
 
+    /// Right or wrong.
+    pub fn has_pass(&self) -> bool {
+        self.pass.is_some()
+    }
+
     /// The cookie that tells a new browser from its neighbours.
     pub fn welcome(&self) -> Option<String> {
         let id = || format!("{:x}", rand::random::<u128>());
@@ -68,22 +73,17 @@ fn cookie(name: &str, value: &str) -> String {
 
 /// The course code. Hashes compare in constant time, and keep the code itself out of the cookie.
 pub struct CourseCode {
-    key: [u8; 32],
     pass: blake3::Hash,
 }
 
 impl CourseCode {
     pub fn new(code: &str) -> Self {
-        let key = rand::random();
-        Self { key, pass: pass(&key, code) }
+        Self { pass: pass(code) }
     }
 
-    pub fn is(&self, typed: &str) -> bool {
-        pass(&self.key, typed) == self.pass
-    }
-
-    pub fn is_known_to(&self, visitor: &Visitor) -> bool {
-        visitor.pass == Some(self.pass)
+    /// Anyone can make the cookie for a guess, so this is asked only within the rate limit.
+    pub fn admits(&self, visitor: &Visitor, typed: &str) -> bool {
+        visitor.pass == Some(self.pass) || pass(typed) == self.pass
     }
 
     /// The cookie that saves typing it again.
@@ -92,9 +92,9 @@ impl CourseCode {
     }
 }
 
-/// A phone adds a capital and a space unasked.
-fn pass(key: &[u8; 32], code: &str) -> blake3::Hash {
-    blake3::keyed_hash(key, code.trim().to_lowercase().as_bytes())
+/// The same after a restart. A phone adds a capital and a space unasked.
+fn pass(code: &str) -> blake3::Hash {
+    blake3::derive_key("labcheck course code", code.trim().to_lowercase().as_bytes()).into()
 }
 
 #[cfg(test)]
@@ -130,7 +130,7 @@ mod tests {
         for_all(256, prop::collection::vec(32..=255u8, 0..80), |noise| {
             let cookie = [b"labcheck-pass=", &noise[..]].concat();
             let headers = [("cookie", &*cookie), ("accept", &noise), ("x-forwarded-for", &noise)];
-            assert!(!CourseCode::new("word").is_known_to(&visitor("::1", &headers)));
+            assert!(!CourseCode::new("word").admits(&visitor("::1", &headers), ""));
         });
     }
 }

@@ -169,8 +169,52 @@ impl Browser {
     pub fn resize(&self, width: u32, height: u32) {
         let size =
             json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
-        let command = json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": size});
-        self.call("/goog/cdp/execute", Some(command));
+        self.devtools("Emulation.setDeviceMetricsOverride", size);
+    }
+
+    /// A touch screen, 390 pixels wide.
+    pub fn become_a_phone(&self) {
+        self.resize(390, 800);
+        self.devtools("Emulation.setTouchEmulationEnabled", json!({"enabled": true}));
+    }
+
+    /// Puts text in at the caret, all at once.
+    pub fn paste(&self, text: &str) {
+        self.devtools("Input.insertText", json!({"text": text}));
+    }
+
+    /// Drags a file or a folder onto the page.
+    pub fn drop_on_page(&self, path: &Path) {
+        let data = json!({"items": [], "files": [path], "dragOperationsMask": 1});
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            let event = json!({"type": kind, "x": 100, "y": 100, "data": data});
+            self.devtools("Input.dispatchDragEvent", event);
+        }
+    }
+
+    /// What a field holds now.
+    pub fn value(&self, selector: &str) -> String {
+        let value = self.call(&format!("{}/property/value", self.find(selector)), None);
+        value.as_str().unwrap().to_owned()
+    }
+
+    /// Whether the middle of an element is on the screen, with nothing cutting it off or covering it.
+    pub fn shows(&self, selector: &str) -> bool {
+        self.find(selector);
+        let script = format!(
+            "const it = document.querySelector({selector:?}), box = it.getBoundingClientRect();\
+             return it.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))"
+        );
+        self.evaluate(&script) == true
+    }
+
+    /// Whether the page needs no scrolling sideways.
+    pub fn fits(&self) -> bool {
+        self.evaluate("return document.documentElement.scrollWidth <= innerWidth") == true
+    }
+
+    fn devtools(&self, command: &str, params: Value) {
+        self.call("/goog/cdp/execute", Some(json!({"cmd": command, "params": params})));
     }
 }
 

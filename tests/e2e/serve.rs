@@ -1,4 +1,4 @@
-//! `serve`, over HTTP and in a browser.
+//! `serve`: its routes, its limits and its queue.
 
 use std::io::{Cursor, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -11,46 +11,13 @@ use crate::sums::{self, SECRETS, Sums, assert_has, assert_no_secret};
 use crate::support::{requirement, with_status, without_landlock};
 
 const CHECK: &str = "/check/sums";
-const ENTER: &str = "\u{e007}";
+const JAVA: &str = "public class Lab { public static void main(String[] a) {} }";
 
 fn zip_of(name: &str, content: &[u8]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
     zip.write_all(content).unwrap();
     zip.finish().unwrap().into_inner()
-}
-
-#[test]
-fn a_phone_without_javascript_gets_both_reports() {
-    let Some(browser) = Browser::start_without_javascript() else { return };
-    let sums = Sums::new();
-    let server = Server::start(sums.folder(), &["--code", "falcon", "--upload-mb", "1"]);
-    let upload = |name: &str, content: String| {
-        browser.send_keys("#file", sums.write(name, content).to_str().unwrap());
-        browser.send_keys("button", ENTER);
-    };
-    let fits = "return document.documentElement.scrollWidth <= innerWidth";
-    browser.resize(360, 700);
-    browser.open(&server.url("/"));
-    assert_eq!(browser.evaluate(fits), true);
-
-    browser.send_keys("#code", "Falcon ");
-    upload("right one.cpp", sums::correct());
-    assert_eq!(browser.text("#score"), "8 of 10 points so far: none lost, 2 still open.");
-    assert_eq!(browser.text("#waiting"), "", "the queue gives way to the report");
-
-    browser.send_keys("#back", ENTER);
-    upload("huge.cpp", " ".repeat(20 << 20));
-    assert_has(&browser.text("#problem"), &["over the limit of 1 MB"]);
-
-    upload("wrong.cpp", sums::wrong());
-    assert_has(&browser.text("#finding-total"), &["The total is not 7.", "«3» «4»", "Total: 12"]);
-    assert_eq!(browser.evaluate(fits), true);
-
-    browser.send_keys("#back", ENTER);
-    browser.send_keys("#text", &sums::correct());
-    browser.send_keys("button", ENTER);
-    assert_has(&browser.text("#score"), &["none lost"]);
 }
 
 #[test]
@@ -98,6 +65,7 @@ fn students_who_upload_at_once_get_their_own_reports_and_nothing_is_kept() {
 fn hidden_cases_are_neither_run_nor_within_reach() {
     let sums = Sums::new();
     let server = Server::start(sums.folder(), &[]);
+    assert_no_secret(&server.get(CHECK).text);
     let answer =
         server.post(CHECK, &[JSON], &Form::with_file("a.cpp", sums::wrong_only_when_hidden()));
     assert_eq!(answer.json()["score"], 8.0);
@@ -127,6 +95,7 @@ fn bad_uploads_are_refused_with_the_cause() {
         (Form::with_file("", ""), 400, "No program came"),
         (Form::with_file("a.cpp", "x").field("text", "y"), 400, "one or the other"),
         (Form::with_file("essay.docx", "words"), 422, "essay.docx"),
+        (Form::default().field("text", JAVA), 422, "no C++ source (.cpp) here, only Lab.java"),
         (Form::with_file("lab.zip", "PK\x03\x04 cut short"), 422, "lab.zip"),
         (Form::with_file("a.cpp", &large), 413, "1 MB"),
         (
@@ -171,6 +140,47 @@ fn the_course_code_is_asked_for_once_and_pasted_code_survives_a_slip() {
 }
 
 #[test]
+fn a_cookie_is_no_way_to_guess_the_code_past_the_rate_limit() {
+    let sums = Sums::new();
+    let server = Server::start(sums.folder(), &["--code", "falcon", "--rate", "1"]);
+    let browser = server.get("/").cookies();
+    let typed = Form::default().field("code", "falcon");
+    let right = server.post(CHECK, &[("cookie", &browser)], &typed).cookies();
+    assert_has(&right, &["labcheck-pass="]);
+    let [right, wrong] = [right, format!("labcheck-pass={}", "0".repeat(64))].map(|pass| {
+        let cookies = format!("{browser}; {pass}");
+        let refused = server.post(CHECK, &[("cookie", &cookies)], &Form::default());
+        let asks = |page: &str| page.contains("Course code");
+        let page = server.get_with_cookies("/", &cookies);
+        (refused.status, refused.cookies(), asks(&refused.text), asks(&page.text))
+    });
+    assert_eq!((right.0, &right), (429, &wrong));
+}
+
+#[test]
+fn the_boxes_go_back_as_they_came_and_large_work_is_named() {
+    let sums = Sums::new();
+    let server = Server::start(sums.folder(), &[]);
+    let in_a_box =
+        |form: Form, name: &str, text: &str| form.field("name", name).field("source", text);
+    let odd = format!("\n// </textarea> \x1b\n{}", sums::correct());
+    let form = in_a_box(in_a_box(Form::default(), "\"a\".cpp", &odd), "b.cpp", &sums::wrong());
+    let page = server.post(CHECK, &[], &form.field("leave-out", "on")).text;
+    let kept = [
+        ">\n\n// &lt;/textarea&gt; \x1b\n",
+        "value=\"&quot;a&quot;.cpp\"",
+        "\"leave-out\" checked",
+    ];
+    assert_has(&page.replace("&#x2f;", "/"), &kept);
+    assert_has(&page, &["8 of 10 points so far: none lost"]);
+
+    let large = format!("{}//{}", sums::correct(), "x".repeat(300_000));
+    let page = server.post(CHECK, &[], &Form::with_file("a.cpp", large)).text;
+    assert_has(&page, &["too large to show here", "none lost"]);
+    assert!(page.len() < 100_000);
+}
+
+#[test]
 fn one_browser_is_slowed_down_and_not_its_whole_campus() {
     let sums = Sums::new();
     let server = Server::start(sums.folder(), &["--rate", "1"]);
@@ -208,16 +218,17 @@ fn the_queue_shows_places_refuses_when_full_and_gets_past_a_runaway() {
     let mut second = server.visit(CHECK, &correct);
     second.wait_for("You are number 2 in the queue");
     server.post(CHECK, &[JSON], &correct).assert_refused(503, "The queue is full");
+    server.post(CHECK, &[], &correct).assert_refused(503, "#include &lt;stdio.h&gt;");
     drop(first);
     second.wait_for("You are number 1 in the queue");
 
     let Some(browser) = browser else { return };
     browser.open(&server.url("/"));
     browser.send_keys("#text", "int main() {}");
-    browser.click("button");
-    assert_eq!(browser.text(".place-2"), "You are number 2 in the queue.");
+    browser.click("#check");
+    assert_eq!(browser.text(".place-2 .score"), "You are number 2 in the queue.");
     drop(second);
-    assert_eq!(browser.text(".place-1"), "You are number 1 in the queue.");
+    assert_eq!(browser.text(".place-1 .score"), "You are number 1 in the queue.");
     assert_eq!(browser.text(".place-2"), "");
 }
 
@@ -239,7 +250,12 @@ fn a_broken_rule_is_no_grade_and_shows_nothing_of_the_server() {
     let answer = server.post(CHECK, &[JSON], &form);
     answer.assert_refused(500, "not a grade");
     assert!(!answer.text.contains("private words"));
-    server.visit(CHECK, &form).wait_for("not a grade");
+    // The work comes back, however late the check fails.
+    let work = "#include &lt;stdio.h&gt;";
+    server.post(CHECK, &[], &form).assert_refused(500, work);
+    let mut page = server.visit(CHECK, &form);
+    page.wait_for(work);
+    page.wait_for("not a grade");
 }
 
 #[test]

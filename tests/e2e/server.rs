@@ -23,9 +23,13 @@ pub struct Server {
 
 impl Server {
     pub fn start(assignment: impl AsRef<OsStr>, more: &[&str]) -> Self {
+        Self::start_at("127.0.0.1:0", assignment, more)
+    }
+
+    pub fn start_at(address: &str, assignment: impl AsRef<OsStr>, more: &[&str]) -> Self {
         let home = tempfile::tempdir().unwrap();
         let mut command = Command::new(LABCHECK);
-        command.args(["serve", "--listen", "127.0.0.1:0"]).arg(assignment).args(more);
+        command.args(["serve", "--listen", address]).arg(assignment).args(more);
         command.env("LABCHECK_CACHE", home.path().join("cache")).env("TMPDIR", home.path());
         command.env_remove("LABCHECK_CODE").stdout(Stdio::piped()).stderr(Stdio::null());
         let mut process = Running(command.spawn().unwrap());
@@ -40,7 +44,11 @@ impl Server {
     }
 
     pub fn get(&self, path: &str) -> Answer {
-        Answer::read(http().get(self.url(path)).call().unwrap())
+        self.get_with_cookies(path, "")
+    }
+
+    pub fn get_with_cookies(&self, path: &str, cookies: &str) -> Answer {
+        Answer::read(http().get(self.url(path)).header("cookie", cookies).call().unwrap())
     }
 
     pub fn post(&self, path: &str, headers: &[(&str, &str)], form: &Form) -> Answer {
