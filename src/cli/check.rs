@@ -1,14 +1,16 @@
+use std::fs;
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Outcome;
 use super::output::Output;
 use crate::assignment::Assignment;
 use crate::build::Toolchains;
 use crate::grader::Grader;
-use crate::judge::Options;
+use crate::judge::{Options, Report, Status};
+use crate::language::Language;
 use crate::report::{self, Format, Request};
 use crate::submission::Submission;
 use crate::text::shell_word;
@@ -26,6 +28,12 @@ pub struct Args {
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Write that format to this file, and print the text report
+    #[arg(long, value_name = "FILE", requires = "format")]
+    out: Option<PathBuf>,
+    /// Exit with 1 also when a requirement needs review
+    #[arg(long)]
+    strict: bool,
     /// Show this run in full
     #[arg(long, value_name = "NAME")]
     case: Option<String>,
@@ -44,6 +52,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    args.ensure_out_spares_the_work()?;
     let whole = Assignment::load(&args.assignment)?;
     let open = whole.clone().without_hidden_cases();
     let assignment = if args.hidden { &whole } else { &open };
@@ -81,6 +90,7 @@ struct Check<'a> {
 }
 
 impl Check<'_> {
+    /// What to print, and how the check came out.
     fn once(&self) -> Result<(String, Outcome)> {
         let args = self.args;
         let submission = match args.open_submission(self.assignment) {
@@ -88,7 +98,10 @@ impl Check<'_> {
             // Gradescope tells the student why only through a results file.
             Err(why) if args.format == Format::Gradescope && args.submission.exists() => {
                 let results = report::gradescope::refusal(&format!("{why:#}"))?;
-                return Ok((results, Outcome::SomethingFailed));
+                let Some(out) = &args.out else { return Ok((results, Outcome::SomethingFailed)) };
+                save(out, &results)?;
+                super::complain(&why);
+                return Ok((String::new(), Outcome::SomethingFailed));
             }
             Err(why) => return Err(why),
         };
@@ -99,13 +112,19 @@ impl Check<'_> {
             report = report::conceal(&report, open);
         }
         let command = args.command();
-        let request = Request {
-            command: Some(&command),
-            case: args.case.as_deref(),
-            width: args.is_read_on_a_terminal().then_some(TERMINAL_WIDTH),
-        };
-        let outcome = if report.has_failure() { Outcome::SomethingFailed } else { Outcome::Done };
-        Ok((report::render(args.format, &report, request)?, outcome))
+        let request = Request { command: Some(&command), case: args.case.as_deref(), width: None };
+        if let Some(out) = &args.out {
+            save(out, &report::render(args.format, &report, request)?)?;
+        }
+        let width = args.is_read_on_a_terminal().then_some(TERMINAL_WIDTH);
+        let mut text =
+            report::render(args.printed_format(), &report, Request { width, ..request })?;
+        let is_in_doubt = args.strict && needs_review(&report) && !report.has_failure();
+        if is_in_doubt && args.printed_format() == Format::Text {
+            text += "With --strict, a requirement that needs review fails this check.\n";
+        }
+        let has_failed = report.has_failure() || is_in_doubt;
+        Ok((text, if has_failed { Outcome::SomethingFailed } else { Outcome::Done }))
     }
 
     fn on_each_save(&self) -> Result<Outcome> {
@@ -127,9 +146,34 @@ impl Check<'_> {
     }
 }
 
+fn needs_review(report: &Report) -> bool {
+    report.requirements.iter().any(|verdict| verdict.status == Status::Review)
+}
+
+/// In place, since `out` may be a device or a pipe.
+fn save(out: &Path, document: &str) -> Result<()> {
+    let plain = anstream::adapter::strip_str(document).to_string();
+    let folder = out.parent().map_or(Ok(()), fs::create_dir_all);
+    folder
+        .and_then(|()| fs::write(out, plain))
+        .with_context(|| format!("cannot write {}", out.display()))
+}
+
 impl Args {
+    fn printed_format(&self) -> Format {
+        if self.out.is_some() { Format::Text } else { self.format }
+    }
+
+    fn ensure_out_spares_the_work(&self) -> Result<()> {
+        let Some(Ok(out)) = self.out.as_deref().map(Path::canonicalize) else { return Ok(()) };
+        let is_work = Language::of(&out.to_string_lossy()).is_some()
+            || self.submission.canonicalize().is_ok_and(|submission| submission == out);
+        ensure!(!is_work, "--out would overwrite {}; name another file", out.display());
+        Ok(())
+    }
+
     fn is_read_on_a_terminal(&self) -> bool {
-        self.format == Format::Text && io::stdout().is_terminal()
+        self.printed_format() == Format::Text && io::stdout().is_terminal()
     }
 
     fn open_submission(&self, assignment: &Assignment) -> Result<Submission> {

@@ -1,9 +1,14 @@
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
 use super::Outcome;
+use super::output::Output;
 use crate::assignment::{Assignment, Reference};
+use crate::author::handout;
+use crate::report::Sample;
+use crate::text::shell_word;
 use crate::{author, reference};
 
 #[derive(clap::Args)]
@@ -16,6 +21,16 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let assignment = Assignment::load(&args.assignment)?;
+    if assignment.manifest.reference.is_none() {
+        let bundle = assignment.clone().without_hidden_cases();
+        if let Some(sample) = Sample::of(&bundle) {
+            let handout = handout::show(&bundle, Some(sample.case), handout::Format::Text);
+            let why = "This assignment comes with no solution to play, so that was a recorded run.";
+            let other = format!("labcheck show {} --case NAME", shell_word(&args.assignment));
+            writeln!(Output, "{handout}\n{why}\n`{other}` shows another.")?;
+            return Ok(Outcome::Done);
+        }
+    }
     let Some(Reference::Builtin(id)) = &assignment.manifest.reference else {
         return author::reference::play_source(&assignment, args.options).map(|()| Outcome::Done);
     };

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::browser::Browser;
 use crate::sums::{self, Sums, assert_has, assert_no_secret, json, stdout};
-use crate::support::{LABCHECK, Running, labcheck, requirement, shared_cache, with_status};
+use crate::support::{LABCHECK, Running, labcheck, repo, requirement, shared_cache, with_status};
 
 const FORMATS: [&str; 5] = ["text", "json", "html", "junit", "gradescope"];
 
@@ -46,6 +46,61 @@ fn json_has_the_promised_fields() {
 fn junit_has_one_case_a_requirement() {
     let done = Sums::new().check(sums::wrong(), &["--format", "junit"]);
     assert_has(stdout(&done), &[r#"tests="4""#, r#"failures="1""#, "The total is not 7."]);
+}
+
+#[test]
+fn junit_has_only_what_the_xunit_schema_allows() {
+    let done = Sums::new().check(sums::wrong(), &["--format", "junit"]);
+    let (suite, cases) = stdout(&done).split_once("<testcase").unwrap();
+    assert_has(
+        suite,
+        &[
+            r#"<testsuites name="labcheck" tests="4" failures="1" errors="0">"#,
+            r#"<testsuite name="sums" tests="4" skipped="1" errors="0" failures="1">"#,
+            r#"<property name="total.max_points" value="4"/>"#,
+        ],
+    );
+    assert!(!cases.contains("<propert"), "{cases}");
+}
+
+#[test]
+fn strict_fails_on_a_review_and_not_on_what_is_marked_by_hand() {
+    let sums = Sums::new();
+    sums.check(sums::correct(), &["--strict"]).code(0);
+    sums.write(
+        "sums/rules.lua",
+        "function judge_runs() lab.review('total', {message = 'Odd.'}) end",
+    );
+    sums.check(sums::correct(), &[]).code(0);
+    sums.check(sums::correct(), &["--strict"]).code(1).stdout(contains("With --strict"));
+    let done = sums.check(sums::correct(), &["--strict", "--format", "json"]).code(1);
+    assert_eq!(with_status(&json(&done), "review"), ["total"]);
+}
+
+#[test]
+fn out_takes_the_format_and_the_text_is_still_printed() {
+    let sums = Sums::new();
+    let text = sums.check(sums::wrong(), &[]);
+    let saved = || std::fs::read_to_string(sums.root().join("new/report")).unwrap();
+    for format in FORMATS {
+        let printed = sums.check(sums::wrong(), &["--format", format]);
+        let both = sums.check(sums::wrong(), &["--format", format, "--out", "new/report"]).code(1);
+        assert_eq!((saved().as_str(), stdout(&both)), (stdout(&printed), stdout(&text)));
+    }
+    sums.write("essay.docx", "words");
+    let refused = ["check", "sums", "essay.docx", "--format", "gradescope", "--out", "new/report"];
+    sums.labcheck(&refused).assert().code(1).stderr(contains("essay.docx"));
+    assert_has(&saved(), &["Nothing was graded"]);
+}
+
+#[test]
+fn the_workflow_in_the_docs_runs() {
+    let docs = std::fs::read_to_string(repo("docs/students.md")).unwrap();
+    let step = docs.lines().find(|line| line.contains("--strict --format")).unwrap();
+    let flags: Vec<_> = step[step.find("--strict").unwrap()..].split(' ').collect();
+    let sums = Sums::new();
+    sums.check(sums::correct(), &flags).code(0).stdout(contains("Score:"));
+    assert!(sums.root().join(flags.last().unwrap()).is_file());
 }
 
 #[test]
@@ -113,6 +168,10 @@ fn what_labcheck_cannot_do_is_exit_code_2_and_no_report() {
         (&["sums", "a.cpp", "--skip", "totl"], "total"),
         (&["sums", "a.cpp", "--case", "smal"], "small"),
         (&["sums", "a.cpp", "--format", "pdf"], "junit"),
+        (&["sums", "a.cpp", "--out", "report"], "--format"),
+        (&["sums", "a.cpp", "--format", "json", "--out", "./a.cpp"], "overwrite"),
+        (&["sums", ".", "--format", "json", "--out", "a.cpp"], "overwrite"),
+        (&["sums", "a.cpp", "--format", "json", "--out", "sums"], "cannot write sums"),
     ] {
         sums.labcheck(&["check"]).args(args).assert().code(2).stdout("").stderr(contains(cause));
     }
