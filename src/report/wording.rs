@@ -187,7 +187,8 @@ pub fn excerpt(run: &ShownRun, place: Option<usize>) -> Vec<Row<'_>> {
     let after = (at + 1..screen.len()).take(3 * LINES_AFTER).filter(has_text).take(LINES_AFTER);
     let first = before.last().unwrap_or(at.saturating_sub(LINES_BEFORE));
     let around = first..screen.len().min(after.last().unwrap_or(at) + 1);
-    let heading = table::heading_over(screen, at).filter(|heading| *heading < first);
+    let heading = table::heading_over(screen, around.end.saturating_sub(1).min(at))
+        .filter(|heading| *heading < first);
     let shown = heading.into_iter().chain(around).map(|at| &screen[at]);
     let mut rows = rows(shown, place.as_slice());
     for row in &mut rows {

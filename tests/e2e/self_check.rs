@@ -64,6 +64,9 @@ fn on_a_phone_a_compile_error_leads_to_its_line_and_is_mended_there() {
     assert_eq!(browser.value("#text"), mended);
     browser.open(&server.url("/check/sums"));
     assert_eq!(browser.value("#text"), mended, "it outlasts a reload");
+    browser.evaluate("window.confirm = () => true");
+    browser.click("#start-over");
+    browser.find("#text:placeholder-shown");
 }
 
 #[test]
@@ -79,7 +82,7 @@ fn without_scripts_the_code_comes_back_to_be_mended_and_a_refusal_says_what_to_c
     browser.open(&server.url("/"));
     browser.send_keys("#code", "Falco");
     upload("my sum.cpp", with_a_slip());
-    assert_has(&browser.text("#problem"), &["course code", "choose my sum.cpp again"]);
+    assert_has(&browser.text("#problem"), &["course code", "not kept my sum.cpp: choose"]);
 
     browser.send_keys("#code", "n ");
     upload("my sum.cpp", with_a_slip());
@@ -88,7 +91,7 @@ fn without_scripts_the_code_comes_back_to_be_mended_and_a_refusal_says_what_to_c
     assert_eq!(browser.text("#waiting"), "", "the queue gives way to the report");
 
     upload("huge.zip", " ".repeat(12 << 20));
-    assert_has(&browser.text("#problem"), &["over the limit of 1 MB", "choose huge.zip again"]);
+    assert_has(&browser.text("#problem"), &["over the limit of 1 MB", "not kept huge.zip"]);
     assert_eq!(browser.value("#text"), with_a_slip());
 
     upload("wrong.cpp", sums::wrong());

@@ -2,6 +2,8 @@
 
 const boxes = document.getElementById("boxes");
 const DRAFT = "labcheck-draft";
+/** In pixels, to the right of the caret. */
+const CARET_MARGIN = 48;
 const areas = () => [...boxes.querySelectorAll("textarea")];
 
 /** Makes a box as large as its text, with a number for each line. */
@@ -52,7 +54,8 @@ export function goTo(number, column) {
   const frame = number.closest(".editor");
   const below = number.getBoundingClientRect().top - frame.getBoundingClientRect().top;
   const across = (offset / area.cols) * area.offsetWidth;
-  frame.scrollTo(across - frame.clientWidth * 0.6, frame.scrollTop + below - frame.clientHeight / 3);
+  const room = frame.clientWidth - number.offsetWidth - CARET_MARGIN;
+  frame.scrollTo(across - room, frame.scrollTop + below - frame.clientHeight / 3);
   frame.scrollIntoView({ block: "nearest" });
 }
 
@@ -64,8 +67,11 @@ function download(link) {
 }
 
 function startOver(event) {
-  if (confirm("Empty the page? Your own files stay as they are.")) boxes.replaceChildren();
-  else event.preventDefault();
+  event.preventDefault();
+  if (!confirm("Empty the page? Your own files stay as they are.")) return;
+  // So that no draft is saved.
+  boxes.replaceChildren();
+  location.replace(location.pathname);
 }
 
 export const hasCode = () => areas().some((area) => area.value);

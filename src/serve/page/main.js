@@ -16,7 +16,13 @@ let chosen = [];
 let isChecking = false;
 
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
-const take = (page, id) => byId(id).replaceWith(page.getElementById(id));
+
+function take(page, id) {
+  const part = page.getElementById(id);
+  // A proxy answers with a page of its own while the server is down.
+  if (!part) throw new Error("this is not labcheck's page");
+  byId(id).replaceWith(part);
+}
 
 function hold(picked) {
   chosen = picked;
