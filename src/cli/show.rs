@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Outcome;
 use crate::assignment::Assignment;
 use crate::author::handout::{self, Format};
+use crate::report::Sample;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,7 +14,7 @@ pub struct Args {
     /// How to print it
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// The case to show as the sample run, in place of the first
+    /// The case to show as the sample run, in place of the usual one
     #[arg(long, value_name = "NAME")]
     case: Option<String>,
 }
@@ -23,7 +24,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     assignment.ensure_fresh()?;
     let sample = match &args.case {
         Some(name) => Some(assignment.case(name)?),
-        None => assignment.manifest.cases.first(),
+        None => Sample::of(&assignment).map(|sample| sample.case),
     };
     io::stdout().write_all(handout::show(&assignment, sample, args.format).as_bytes())?;
     Ok(Outcome::Done)

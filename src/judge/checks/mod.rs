@@ -155,6 +155,12 @@ impl Comparison<'_> {
             let expected = &expected.only_lines_with(requirement.lines_with.as_deref());
             let text = actual.get(typed).map_or("", |passage| &passage.text);
             let first = self.forgiven(expected, text)?;
+            if requirement.check == Check::Table && typed < actual.len() {
+                let [wanted, shown] = table::around(&first.0, expected, text);
+                let mut difference = describe(first, typed, expected, actual.get(typed));
+                (difference.finding.expected, difference.finding.appeared) = (wanted, shown);
+                return Some(difference);
+            }
             let graver = match requirement.partial_credit && typed < actual.len() {
                 true => credit::beyond_wording(self, expected, text, typed < last),
                 false => return Some(describe(first, typed, expected, actual.get(typed))),

@@ -4,7 +4,7 @@ use super::Mismatch;
 use super::in_order::agrees;
 use crate::assignment::Tolerance;
 use crate::judge::text::numbers::{Number, numbers};
-use crate::judge::text::passage::lines;
+use crate::judge::text::passage::{excerpt, lines};
 
 struct Row<'a> {
     start: usize,
@@ -61,4 +61,26 @@ pub fn rows(expected: &str, actual: &str, tolerance: Tolerance) -> Option<Mismat
     let extra = shown.get(next).filter(|row| is_surplus(row, &shown[next - 1]))?;
     let message = format!("The table should end after {} rows.", wanted.len());
     Some(mismatch(message, last.start + last.line.trim_end().len(), Some(extra)))
+}
+
+/// The solution's table and the program's where they part: the headings, and then row for row.
+pub fn around(mismatch: &Mismatch, expected: &str, actual: &str) -> [Option<String>; 2] {
+    const NEIGHBOURS: usize = 2;
+    let sides = [(expected, Some(mismatch.expected_at)), (actual, mismatch.actual_at)];
+    let sides = sides.map(|(text, at)| {
+        let rows = rows_of(text);
+        let before = rows.partition_point(|row| at.is_none_or(|at| row.start < at));
+        (text, rows, before)
+    });
+    let lead = sides.iter().map(|(_, _, before)| *before).fold(NEIGHBOURS, usize::min);
+    sides.map(|(text, rows, before)| {
+        let shown = &rows[before - lead..rows.len().min(before + NEIGHBOURS + 1)];
+        let is_heading =
+            |line: &str| line.contains(char::is_alphabetic) && numbers(line).count() < 2;
+        let above = lines(&text[..shown.first().map_or(0, |row| row.start)]);
+        let heading = above.filter(|(_, line)| is_heading(line)).last();
+        let heading = heading.map(|(start, _)| excerpt(text, start)).unwrap_or_default();
+        let rows = shown.iter().map(|row| excerpt(text, row.start));
+        Some([heading].into_iter().chain(rows).collect::<Vec<_>>().join("\n"))
+    })
 }

@@ -113,6 +113,10 @@ fn a_table_has_its_rows_and_no_others() {
         ("1 1 2 4 3 9", Fail),
     ];
     assert_texts("table", "n square\n1 1\n2 4\n3 9\n", &rows);
+
+    let wrong = on_text("table", "n square\n1 1\n2 4\n3 9\n", "N | Sq\n--\n1 | 1\n2 | 5\n");
+    assert_eq!(wrong.expected.unwrap(), "n square\n1 1\n2 4\n3 9");
+    assert_eq!(wrong.appeared.unwrap(), "N | Sq\n1 | 1\n2 | 5");
 }
 
 #[test]
