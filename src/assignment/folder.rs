@@ -59,10 +59,13 @@ impl Folder {
         )
     }
 
-    /// The folder that this one's `extends` names.
+    /// The folder that this one's `extends`, or a part of its project, names.
     pub fn neighbour(&self, name: &str) -> Option<Self> {
         match self {
             Self::Disk(path) => Self::on_disk(&path.join(name)).or_else(|| Self::builtin(name)),
+            Self::Zip(zip) if zip.files.contains_key(&format!("{name}/{MANIFEST}")) => {
+                Some(Self::Zip(zip.folder(name)))
+            }
             Self::Zip(_) | Self::Builtin(_) => Self::builtin(name.trim_start_matches("../")),
         }
     }

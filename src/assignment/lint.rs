@@ -58,6 +58,9 @@ pub fn check(manifest: &Manifest, scripts: &[&str]) -> Linted {
         return problem("wording", "free wording needs version 2", "write `version = 2`");
     }
     limits(manifest)?;
+    if !manifest.parts.is_empty() {
+        return super::project::lint(manifest);
+    }
     build(manifest)?;
     if manifest.requirements.is_empty() {
         let help = "add a [[requirement]] with an id, a rule, points and a check";

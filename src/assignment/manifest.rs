@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::project::Part;
 use crate::language::Language;
 use crate::limits::Limits;
 use crate::reference::Draw;
@@ -15,7 +16,7 @@ pub const VERSION: u32 = 2;
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
-    /// The version of this format and of the script API: 1 or 2. `wording` and calls need 2.
+    /// The version of this format and of the script API: 1 or 2. `wording`, calls and parts need 2.
     pub version: u32,
     /// An assignment to build on: a folder, relative to this one, or a built-in id.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -55,10 +56,13 @@ pub struct Manifest {
     /// Free-form data for the script, such as its vocabulary.
     #[serde(default, skip_serializing_if = "is_default")]
     pub settings: serde_json::Map<String, serde_json::Value>,
-    #[serde(default, rename = "requirement")]
+    #[serde(default, rename = "requirement", skip_serializing_if = "Vec::is_empty")]
     pub requirements: Vec<Requirement>,
-    #[serde(default, rename = "case")]
+    #[serde(default, rename = "case", skip_serializing_if = "Vec::is_empty")]
     pub cases: Vec<Case>,
+    /// The assignments that a project is made of, in order. It has no rubric or cases of its own.
+    #[serde(default, rename = "part", skip_serializing_if = "is_default")]
+    pub parts: Vec<Part>,
 }
 
 #[derive(

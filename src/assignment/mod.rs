@@ -8,6 +8,7 @@ mod manifest;
 pub mod marked;
 mod mistake;
 mod model;
+mod project;
 pub mod query;
 mod released;
 mod snapshot;
@@ -29,6 +30,7 @@ pub use manifest::{
 };
 pub use mistake::{Document, suggestion};
 pub use model::{Chance, Example, Model, Reply, ShownDraw};
+pub use project::{in_part, of_part};
 pub use snapshot::Snapshot;
 pub use zipped::is_zip_name;
 
@@ -64,6 +66,8 @@ pub struct Assignment {
     pub model: Option<Model>,
     /// The instructor's answers to questions, from `questions.csv`.
     pub answers: Answers,
+    /// A project's parts, with their points scaled by their weights.
+    pub parts: Vec<Self>,
     home: Folder,
     /// The text of its own manifest, where that is yet to be written.
     edited: Option<String>,
@@ -75,12 +79,13 @@ pub struct Assignment {
 impl Assignment {
     /// Loads a built-in id or a folder.
     pub fn load(name: &str) -> Result<Self> {
-        Self::read(&Folder::find(name)?, None)
+        Self::read(&Folder::find(name)?, None)?.with_parts()
     }
 
-    /// Every built-in assignment, whatever folders stand in the working directory.
+    /// Every built-in but the projects, whatever folders stand in the working directory.
     pub fn builtins() -> Result<Vec<Self>> {
-        builtin_ids().map(|id| Self::read(&Folder::Builtin(id), None)).collect()
+        let labs = builtin_ids().map(Folder::Builtin).filter(|lab| !project::holds_project(lab));
+        labs.map(|lab| Self::read(&lab, None)).collect()
     }
 
     /// The same assignment with another manifest. Nothing is written.
@@ -140,6 +145,7 @@ impl Assignment {
             snapshots,
             model,
             answers: answers.transpose()?.unwrap_or_default(),
+            parts: Vec::new(),
             home: folder.clone(),
             edited,
             reference_home: home.and_then(Folder::path).map(PathBuf::from),
@@ -253,6 +259,9 @@ impl Assignment {
 
     /// Refuses stale snapshots, naming the command that mends them.
     pub fn ensure_fresh(&self) -> Result<()> {
+        if self.is_project() {
+            return self.parts.iter().try_for_each(Self::ensure_fresh);
+        }
         let Some(why) = self.staleness()? else { return Ok(()) };
         let remedy = match self.manifest.reference {
             Some(_) => format!("Run `labcheck snapshot {} --accept`.", self.operand()),
@@ -276,6 +285,9 @@ impl Assignment {
 
     /// The assignment as a self-check sees it.
     pub fn without_hidden_cases(mut self) -> Self {
+        if self.is_project() {
+            return self.with_each_part(Self::without_hidden_cases);
+        }
         let Manifest { cases, requirements, .. } = &mut self.manifest;
         let has_hidden = cases.iter().any(|case| case.hidden);
         cases.retain(|case| !case.hidden);
@@ -306,7 +318,7 @@ impl Assignment {
     /// The assignment as it is handed to others: grading needs only the snapshots.
     pub fn without_reference(mut self) -> Self {
         self.manifest.reference = None;
-        self
+        self.with_each_part(Self::without_reference)
     }
 
     /// Changes whenever anything that grading reads does.
@@ -315,7 +327,8 @@ impl Assignment {
         let rules = serde_json::json!((&self.manifest, scripts.collect::<Vec<_>>()));
         let snapshots =
             serde_json::json!((self.snapshot_files(), self.provided_files().collect_vec()));
-        blake3::hash(format!("{rules}{snapshots}").as_bytes()).to_hex().to_string()
+        let parts = self.parts.iter().map(Self::fingerprint).join("");
+        blake3::hash(format!("{rules}{snapshots}{parts}").as_bytes()).to_hex().to_string()
     }
 
     /// What belongs in `snapshots/`, by its name in the assignment's folder.
@@ -352,7 +365,9 @@ impl Assignment {
             (!rows.is_empty()).then(|| (QUESTIONS.to_owned(), format!("id,answer\n{rows}"))),
         );
         files.insert(MANIFEST.to_owned(), toml::to_string(&self.manifest)?);
-        Ok(files.into_iter().map(|(name, text)| (name, text.into_bytes())).collect())
+        let files = files.into_iter().map(|(name, text)| (name, text.into_bytes()));
+        let parts = self.is_project().then(|| self.standalone_parts()).transpose()?;
+        Ok(files.chain(parts.unwrap_or_default()).collect())
     }
 }
 

@@ -12,9 +12,7 @@ const ARCHIVE: &[u8] = include_bytes!("released.zip");
 
 /// `None` for a built-in that came later.
 pub fn builtin(id: &str) -> Result<Option<Folder>> {
-    let home = format!("{id}/");
-    let inside = |(name, text): (String, String)| Some((name.strip_prefix(&home)?.into(), text));
-    let files = zipped::read(Cursor::new(ARCHIVE))?.into_iter().filter_map(inside).collect();
-    let zip = Zipped { path: format!("0.1.0/{id}").into(), files };
+    let zip =
+        Zipped { path: "0.1.0".into(), files: zipped::read(Cursor::new(ARCHIVE))? }.folder(id);
     Ok((!zip.files.is_empty()).then_some(Folder::Zip(zip)))
 }

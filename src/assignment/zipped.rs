@@ -38,6 +38,14 @@ impl Zipped {
             |(name, text): (String, String)| Some((name.strip_prefix(&home)?.into(), text));
         Ok(Some(Self { path: path.into(), files: files.into_iter().filter_map(inside).collect() }))
     }
+
+    /// What lies in one of its folders.
+    pub fn folder(&self, name: &str) -> Self {
+        let inside = |(path, text): (&String, &String)| {
+            Some((path.strip_prefix(name)?.strip_prefix('/')?.to_owned(), text.clone()))
+        };
+        Self { path: self.path.join(name), files: self.files.iter().filter_map(inside).collect() }
+    }
 }
 
 pub fn is_zip_name(path: &Path) -> bool {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::assignment::{Assignment, Case, Check, Manifest};
+use crate::assignment::{Assignment, Case, Check, Manifest, in_part, of_part};
 use crate::judge::{ScreenLine, ShownFile, screen_lines};
 use crate::report::points;
 use crate::text::{clip, shell_word, visible};
@@ -30,11 +30,51 @@ pub fn list(assignments: &[Assignment]) -> String {
 
 /// `sample` is the case whose run is shown.
 pub fn show(assignment: &Assignment, sample: Option<&Case>, format: Format) -> String {
+    if assignment.is_project() {
+        return project(assignment, sample, format);
+    }
     let sample = sample.and_then(|case| Some((case, screen(assignment, case)?)));
     visible(&match format {
         Format::Text => text(&assignment.manifest, sample),
         Format::Markdown => markdown(&assignment.manifest, sample),
     })
+}
+
+/// Its parts in a table, and then each as it is shown alone, under the names that the project gives.
+fn project(project: &Assignment, sample: Option<&Case>, format: Format) -> String {
+    let Manifest { id, title, summary, .. } = &project.manifest;
+    let row = |Assignment { manifest, .. }: &Assignment| {
+        vec![manifest.id.clone(), total(manifest), manifest.title.clone()]
+    };
+    let rows: Vec<_> = project.parts.iter().map(row).collect();
+    let (points, languages) = (total(&project.manifest), languages(&project.manifest));
+    let summary = Some(summary.trim()).filter(|summary| !summary.is_empty());
+    let head = match format {
+        Format::Text => {
+            let summary = summary.map(|summary| format!("{summary}\n\n")).unwrap_or_default();
+            let rows = columns(&rows, "  ");
+            format!("{title} ({id}; {languages})\n\n{summary}Parts: {points} points\n{rows}")
+        }
+        Format::Markdown => {
+            let summary = summary.map(|summary| escaped(summary) + "\n\n").unwrap_or_default();
+            let row = |row: &Vec<String>| {
+                format!("| `{}` | {} | {} |\n", row[0], row[1], escaped(&row[2]))
+            };
+            let rows: String = rows.iter().map(row).collect();
+            format!(
+                "# {}\n\n{summary}| Part | Points | Title |\n|---|--:|---|\n{rows}| **Total** | **{points}** | |\n",
+                escaped(title)
+            )
+        }
+    };
+    let part = |part: &Assignment| {
+        let mut part = part.clone();
+        let Manifest { id, requirements, .. } = &mut part.manifest;
+        requirements.iter_mut().for_each(|own| own.id = in_part(id, &own.id));
+        let asked = sample.and_then(|case| part.case(of_part(&part.manifest.id, &case.name)?).ok());
+        show(&part, asked.or(part.manifest.cases.first()), format)
+    };
+    project.parts.iter().map(part).fold(visible(&head), |page, part| page + "\n" + &part)
 }
 
 fn text(manifest: &Manifest, sample: Option<(&Case, String)>) -> String {

@@ -7,6 +7,8 @@ use crate::assignment::Assignment;
 use crate::author::handout;
 
 pub fn run() -> Result<Outcome> {
-    io::stdout().write_all(handout::list(&Assignment::builtins()?).as_bytes())?;
+    let mut all = [Assignment::builtins()?, Assignment::builtin_projects()?].concat();
+    all.sort_by(|a, b| a.manifest.id.cmp(&b.manifest.id));
+    io::stdout().write_all(handout::list(&all).as_bytes())?;
     Ok(Outcome::Done)
 }

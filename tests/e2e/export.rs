@@ -80,6 +80,9 @@ fn no_sample_is_in_the_binary_or_in_a_built_in_bundle() {
             let mut export = labcheck();
             export.args(["export", "student"]).arg(entry.file_name());
             export.arg("--out").arg(bundles.path().join(entry.file_name())).assert().success();
+        }
+        // A project has only its parts' samples.
+        if entry.path().join("samples").exists() {
             samples.extend(files_under(&entry.path().join("samples")));
         }
     }
