@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::grading::attempts::{self, Assessor};
+use super::grading::assess::{self, Assessor};
 use super::grading::marks::Marking;
 use super::grading::policy::{Choices, Origin, Policy, Settings};
 use super::grading::{Decisions, copies};
@@ -142,7 +142,7 @@ impl Grading<'_> {
         let work = output::for_each_student(&everyone, |at| {
             let (identity, student) = (&class.identities[at], &matching.students[at]);
             let marking = &decisions.marks.students[at];
-            let holds = |work: &&&Work| work.brief.basis == attempts::basis(student, marking);
+            let holds = |work: &&&Work| work.brief.basis == assess::basis(student, marking);
             if let Some(work) = known.get(&identity.id).filter(holds) {
                 return Ok((*work).clone());
             }
@@ -186,7 +186,7 @@ impl Grading<'_> {
 
     /// Applies this run's options to `policy`.
     fn update(&self, policy: &mut Policy, request: &Request) -> Result<()> {
-        policy.update(request.choices, &self.download, &self.assignment.manifest.title)?;
+        policy.update(request.choices, &self.download, self.assignment)?;
         let is_builtin =
             self.assignment.folder.is_none() && !Path::new(request.assignment).is_file();
         let whole = |path: &Path| {
@@ -237,18 +237,16 @@ impl Grading<'_> {
 
     fn assessor<'b>(
         &'b self,
-        grader: &'b Grader,
-        policy: &Policy,
+        grader: &'b Grader<'b>,
+        policy: &'b Policy,
         folder: &'b Path,
     ) -> Assessor<'b> {
         Assessor {
             download: &self.download,
             replacements: None,
             grader,
-            manifest: &self.assignment.manifest,
-            deadline: policy.deadline(),
-            late_penalty: policy.settings.late_penalty,
-            answers: &self.assignment.answers,
+            assignment: self.assignment,
+            policy,
             toolchains: self.toolchains,
             folder,
         }

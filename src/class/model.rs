@@ -135,6 +135,11 @@ impl Amount {
         }
     }
 
+    /// The same share of any maximum as it is of `max_score`.
+    pub fn as_share(self, max_score: f64) -> Self {
+        Self::Percent(self.points(max_score) * 100.0 / max_score.max(f64::EPSILON))
+    }
+
     /// As a penalty for each of `days`.
     pub fn cost(self, days: u32, max_score: f64) -> f64 {
         hundredths(self.points(max_score) * f64::from(days))
@@ -202,6 +207,9 @@ pub struct Assessment {
     pub status: Standing,
     pub submitted: Option<String>,
     pub days_late: u32,
+    /// For a project: the days by which each part that was graded is late, if it is.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub late_parts: BTreeMap<String, u32>,
     pub replaced: bool,
     pub sources: Vec<Source>,
     /// The data files that came with them, until any mend has been judged.
@@ -269,6 +277,9 @@ pub struct Results {
     pub toolchains: BTreeSet<String>,
     pub sandbox: Confinement,
     pub due: Option<String>,
+    /// For the parts of a project that have their own, by id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub part_due: BTreeMap<String, String>,
     pub late_penalty: Option<Amount>,
     pub manual: Option<Manual>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

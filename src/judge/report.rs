@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::assignment::of_part;
 use crate::run::Confinement;
 
 pub const REPORT_VERSION: u32 = 1;
@@ -81,6 +82,25 @@ pub enum Answer {
 pub type Answers = BTreeMap<String, Answer>;
 
 impl Verdict {
+    /// One that rests on no run, and has earned nothing.
+    pub fn unjudged(id: &str, rule: &str, max_points: f64, status: Status, message: &str) -> Self {
+        Self {
+            id: id.to_owned(),
+            status,
+            points: 0.0,
+            max_points,
+            message: message.to_owned(),
+            rule: rule.to_owned(),
+            open: matches!(status, Status::Review | Status::Manual),
+            notes: Vec::new(),
+            expected: None,
+            appeared: None,
+            case: None,
+            line: None,
+            questions: Vec::new(),
+        }
+    }
+
     fn settle(&mut self, answers: &Answers) {
         if self.questions.is_empty() {
             return;
@@ -185,17 +205,66 @@ pub struct Report {
     pub runs_made: usize,
     pub toolchain: String,
     pub sandbox: Confinement,
+    /// Only a project has any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Section>,
+}
+
+/// One part of a project. Its requirements, runs and files are those named `ID/...`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Section {
+    pub id: String,
+    pub title: String,
+    /// Which work was taken for it, and why.
+    pub chosen: String,
+    pub score: f64,
+    pub max_score: f64,
+    pub open_points: f64,
+}
+
+impl Section {
+    pub fn has(&self, verdict: &Verdict) -> bool {
+        of_part(&self.id, &verdict.id).is_some()
+    }
+}
+
+/// The points earned, the maximum, and the points still open.
+fn totals<'a>(verdicts: impl Iterator<Item = &'a Verdict> + Clone) -> (f64, f64, f64) {
+    let sum = |points: fn(&Verdict) -> f64| hundredths(verdicts.clone().map(points).sum());
+    let open = sum(|verdict| if verdict.open { verdict.max_points } else { 0.0 });
+    (sum(|verdict| verdict.points), sum(|verdict| verdict.max_points), open)
 }
 
 impl Report {
+    /// One with no verdicts yet.
+    pub fn blank(assignment: &str, title: &str, sandbox: Confinement) -> Self {
+        Self {
+            version: REPORT_VERSION,
+            assignment: assignment.to_owned(),
+            title: title.to_owned(),
+            score: 0.0,
+            max_score: 0.0,
+            open_points: 0.0,
+            is_final: false,
+            requirements: Vec::new(),
+            warnings: Vec::new(),
+            runs: Vec::new(),
+            files: Vec::new(),
+            runs_made: 0,
+            toolchain: String::new(),
+            sandbox,
+            parts: Vec::new(),
+        }
+    }
+
     /// Works out the totals from the verdicts.
     pub fn total(&mut self) {
-        let sum =
-            |points: fn(&Verdict) -> f64| hundredths(self.requirements.iter().map(points).sum());
-        self.score = sum(|verdict| verdict.points);
-        self.max_score = sum(|verdict| verdict.max_points);
-        self.open_points = sum(|verdict| if verdict.open { verdict.max_points } else { 0.0 });
+        (self.score, self.max_score, self.open_points) = totals(self.requirements.iter());
         self.is_final = self.open_points == 0.0;
+        for part in &mut self.parts {
+            (part.score, part.max_score, part.open_points) =
+                totals(self.requirements.iter().filter(|verdict| part.has(verdict)));
+        }
     }
 
     /// Applies the instructor's answers. Questions without one stay open.

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Submission;
 use super::kind::{self, Kind};
+use super::programs::Origin;
 use crate::language::{Language, Source};
 use crate::limits::{Limits, MB};
 use crate::text;
@@ -30,13 +31,15 @@ pub struct Gatherer<'a> {
     unpacked: u64,
     source_size: u64,
     sources: BTreeMap<String, Source>,
-    /// Sources under other names, used only if there are no others.
-    disguised: Vec<(String, Source)>,
+    /// Sources under other names, after their zips and those names. They are used only if there are no others.
+    disguised: Vec<(String, String, Source)>,
     executables: Vec<(String, Vec<u8>)>,
     /// The other text files, and the names of the files that are none.
     texts: BTreeMap<String, String>,
     unread: Vec<String>,
     data_size: u64,
+    /// The zips around the file being read, each ending in `/`.
+    zips: String,
     found: Submission,
 }
 
@@ -54,6 +57,7 @@ impl<'a> Gatherer<'a> {
             texts: BTreeMap::new(),
             unread: Vec::new(),
             data_size: 0,
+            zips: String::new(),
             found: Submission::default(),
         }
     }
@@ -112,7 +116,7 @@ impl<'a> Gatherer<'a> {
         match kind::of(&name, &bytes) {
             Kind::Source(language) => {
                 let text = self.read_source(&name, bytes, content)?;
-                self.keep(Source { name, language, text });
+                self.keep(self.zips.clone(), Source { name, language, text });
             }
             Kind::Zip if depth == 0 => {
                 let zip = self.spool(&name, &mut bytes.as_slice().chain(content))?;
@@ -213,17 +217,16 @@ impl<'a> Gatherer<'a> {
         let stem =
             name.rsplit_once('.').map(|(stem, _)| stem).filter(|s| Language::of(s).is_some());
         let proper = stem.map_or_else(|| format!("{name}.{}", language.extension()), String::from);
-        self.disguised.push((name, Source { name: proper, language, text }));
+        self.disguised.push((self.zips.clone(), name, Source { name: proper, language, text }));
     }
 
     /// Two zips may hold a file of the same name.
-    fn keep(&mut self, mut source: Source) {
-        while let Some(earlier) = self.sources.get(&source.name) {
-            if earlier.text == source.text {
-                return;
-            }
+    fn keep(&mut self, zips: String, mut source: Source) {
+        let name = source.name.clone();
+        while self.sources.get(&source.name).is_some_and(|earlier| earlier.text != source.text) {
             source.name.insert_str(0, "other/");
         }
+        self.found.origins.push(Origin { zips, name, source: source.name.clone() });
         self.sources.insert(source.name.clone(), source);
     }
 
@@ -235,6 +238,8 @@ impl<'a> Gatherer<'a> {
         );
         let damaged = || format!("{zip_name} is damaged, or is not a zip");
         let mut zip = zip::ZipArchive::new(zip).with_context(damaged)?;
+        let outer = self.zips.len();
+        self.zips += &format!("{zip_name}/");
         for index in 0..zip.len() {
             let entry = zip.by_index_raw(index).with_context(damaged)?;
             let name = text::utf8_or_windows(entry.name_raw());
@@ -256,6 +261,7 @@ impl<'a> Gatherer<'a> {
                 }
             }
         }
+        self.zips.truncate(outer);
         Ok(())
     }
 
@@ -272,12 +278,12 @@ impl<'a> Gatherer<'a> {
         self.sources.retain(|name, _| is_own(name));
         self.texts.retain(|name, _| is_own(name));
         let has_sources = !self.sources.is_empty();
-        for (name, source) in std::mem::take(&mut self.disguised) {
+        for (zips, name, source) in std::mem::take(&mut self.disguised) {
             if has_sources {
                 self.found.others.push(name);
             } else {
                 self.found.notes.push(format!("{name} was read as {} source.", source.language));
-                self.keep(source);
+                self.keep(zips, source);
             }
         }
         self.found.others.extend(self.executables.iter().map(|(name, _)| name.clone()));

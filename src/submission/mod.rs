@@ -3,6 +3,8 @@
 mod data;
 mod gather;
 mod kind;
+mod part_names;
+mod programs;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +17,7 @@ use crate::cache;
 use crate::language::{Language, Source};
 use crate::limits::Limits;
 pub use gather::Gatherer;
+pub use programs::SentProgram;
 
 /// A student's files, with zips opened and IDE litter set aside.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +34,7 @@ pub struct Submission {
     pub notes: Vec<String>,
     /// One of the others is a program for Windows, macOS or the JVM.
     pub has_foreign_program: bool,
+    pub origins: Vec<programs::Origin>,
 }
 
 impl Submission {
@@ -91,6 +95,13 @@ impl Submission {
             why += &format!(". {}", note.trim_end_matches('.'));
         }
         Some(why)
+    }
+
+    /// The same, where an executable will not do.
+    pub fn why_no_source(&self, languages: &[Language]) -> Option<String> {
+        self.why_unusable(languages).or_else(|| {
+            self.sources.is_empty().then(|| "it is an executable, with no source".into())
+        })
     }
 
     /// Changes whenever anything that grading reads does.

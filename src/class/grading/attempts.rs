@@ -1,23 +1,16 @@
-//! Picks the attempt that counts for one student, and has it judged.
+//! Picks the attempt at one program that counts, and has it judged.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 
 use super::deadline::{Deadline, Extension, Lateness};
-use super::marks::Marking;
-use super::{copies, mends};
-use crate::assignment::{Check, Manifest};
-use crate::build::Toolchains;
-use crate::cache::{self, BUILD_STAMP};
 use crate::class::lms::download::{Attempt, Download};
-use crate::class::matching::StudentWork;
-use crate::class::model::{Amount, Assessment, Basis, Standing};
+use crate::class::model::{Amount, Assessment, Standing};
 use crate::class::sheet::dates;
 use crate::class::store::folder::REPLACEMENTS;
 use crate::class::store::versioned;
-use crate::grader::Grader;
+use crate::grader::{Choice, ProgramGrader};
 use crate::judge::{Answers, Report, Status};
 use crate::language::Source;
 use crate::report::points;
@@ -26,149 +19,103 @@ use crate::text::file_name;
 
 const MOST_NAMES: usize = 12;
 
-pub struct Assessor<'a> {
+/// The terms on which one student's attempts at an assignment, or at one part of a project, count.
+pub struct Attempts<'a> {
     pub download: &'a Download,
-    pub replacements: Option<&'a Download>,
-    pub grader: &'a Grader<'a>,
-    pub manifest: &'a Manifest,
+    pub grader: &'a ProgramGrader<'a>,
     pub deadline: Deadline,
+    pub extension: Option<Extension>,
     pub late_penalty: Option<Amount>,
     /// Those kept with the assignment. Reports are stored without them, to be overruled.
-    pub answers: &'a Answers,
-    pub toolchains: &'a Toolchains,
-    /// The results folder.
-    pub folder: &'a Path,
+    pub answers: Answers,
 }
 
-pub fn basis(student: &StudentWork, marking: &Marking) -> Basis {
-    let attempts = student.attempts.iter().chain(&student.replacement);
-    let attempts: Vec<_> = attempts.map(Attempt::listing).collect();
-    let attempts = versioned::fingerprint(&(attempts, &student.doubt, student.is_shared));
-    Basis { attempts, marks: marking.basis() }
+#[derive(Clone, Copy)]
+pub struct Upload<'a> {
+    pub attempt: &'a Attempt,
+    /// The one of its programs that is for this part. Without it, all that was sent is.
+    pub choice: Option<&'a Choice>,
 }
 
-impl Assessor<'_> {
-    /// Whatever goes wrong becomes this student's `error`, and stops nobody else. `shown` is the
-    /// fingerprint of the attempt that counted in the last run.
-    pub fn assess(
-        &self,
-        student: &StudentWork,
-        marking: &Marking,
-        shown: Option<&str>,
-    ) -> Assessment {
-        let mut found = Assessment::default();
-        let done =
-            catch_unwind(AssertUnwindSafe(|| self.fill(&mut found, student, marking, shown)));
-        if let Err(error) = done.unwrap_or_else(|_| Err(anyhow!("labcheck crashed on it"))) {
-            (found.status, found.report) = (Standing::Error, None);
-            found.attention.insert(0, sentence(&format!("{error:#}")));
-        }
-        if !found.replaced {
-            found.attention.extend(student.attention.iter().cloned());
-        }
-        if let Some(doubt) = &student.doubt {
-            found.status = Standing::Unmatched;
-            found.attention.insert(0, doubt.clone());
-        }
-        // One upload would show one student's marks to the whole team.
-        found.upload_prefix.take_if(|_| student.is_shared || student.doubt.is_some());
-        Assessment {
-            fingerprint: versioned::fingerprint_of(&found.sources),
-            senders: student.senders.clone(),
-            could_be: student.could_be.clone(),
-            basis: basis(student, marking),
-            ..found
-        }
-    }
-
-    fn fill(
+impl Attempts<'_> {
+    /// `uploads` are oldest first. `marked` is the fingerprint of one that has marks.
+    pub fn fill(
         &self,
         found: &mut Assessment,
-        student: &StudentWork,
-        marking: &Marking,
-        shown: Option<&str>,
+        uploads: &[Upload],
+        marked: Option<&str>,
     ) -> Result<()> {
-        let extension = self.deadline.longest(marking.extension.as_ref(), student.own_due);
-        let extension = extension.as_ref();
-        found.upload_prefix = student.attempts.last().map(|attempt| attempt.prefix.clone());
-        let all: Vec<_> = student.attempts.iter().collect();
-        let is_on_time = |a: &&Attempt| self.deadline.lateness(a, extension) == Lateness::OnTime;
-        let (on_time, late): (Vec<_>, Vec<_>) = all.iter().copied().partition(is_on_time);
-        if let (Some(folder), Some(replacement)) = (self.replacements, &student.replacement) {
-            self.fill_from_replacement(found, folder, replacement)?;
-        } else if let Some(penalty) = self.late_penalty {
-            self.fill_from_attempts(found, &all, &[], extension)?;
-            if found.days_late > 0 && !on_time.is_empty() {
-                let mut early = Assessment::default();
-                match self.fill_from_attempts(&mut early, &on_time, &[], extension) {
-                    Ok(()) => keep_better(
-                        found,
-                        early,
-                        penalty,
-                        self.answers,
-                        shown.filter(|_| marking.is_marked()),
-                    ),
-                    Err(error) if early.is_own_failure => return Err(error),
-                    Err(error) => found.attention.push(sentence(&format!(
-                        "their attempt on time cannot be read: {error:#}"
-                    ))),
-                }
+        let is_on_time = |upload: &Upload| self.lateness(upload) == Lateness::OnTime;
+        let (on_time, late): (Vec<_>, Vec<_>) = uploads.iter().copied().partition(is_on_time);
+        let Some(penalty) = self.late_penalty else {
+            return self.fill_from_attempts(found, &on_time, &late);
+        };
+        self.fill_from_attempts(found, uploads, &[])?;
+        if found.days_late > 0 && !on_time.is_empty() {
+            let mut early = Assessment::default();
+            match self.fill_from_attempts(&mut early, &on_time, &[]) {
+                Ok(()) => keep_better(found, early, penalty, &self.answers, marked),
+                Err(error) if early.is_own_failure => return Err(error),
+                Err(error) => found
+                    .attention
+                    .push(sentence(&format!("their attempt on time cannot be read: {error:#}"))),
             }
-        } else {
-            self.fill_from_attempts(found, &on_time, &late, extension)?;
-        }
-        if let Some(own) = extension.and_then(|extension| self.deadline.extended(extension)) {
-            let own = dates::show(&own);
-            found.notes.push(format!("Your deadline, with the extension: {own}."));
-            if found.days_late > 0 {
-                found.attention.push(format!("Late even for their own deadline, {own}."));
-            }
-        }
-        found.fingerprint = versioned::fingerprint_of(&found.sources);
-        if let Some(fingerprint) = &found.fingerprint {
-            let key = cache::key("shape", &[&BUILD_STAMP, fingerprint]);
-            found.shape = self.toolchains.remembered(&key, || Ok(copies::shape(&found.sources)))?;
-        }
-        if let Some(name) = marking.mend.as_ref().filter(|_| found.report.is_some()) {
-            self.judge_mend(found, name)?;
-        }
-        found.data.clear();
-        if found.report.as_ref().and_then(|report| self.build_status(report)) == Some(Status::Fail)
-        {
-            found.attention.push(format!(
-                "It does not compile, so it was never run. Mend it in `labcheck mark`, or put a \
-                 mended copy in {REPLACEMENTS}/."
-            ));
         }
         Ok(())
     }
 
-    fn judge_mend(&self, found: &mut Assessment, name: &str) -> Result<()> {
-        let Some(sources) = mends::read(self.folder, name, found)? else {
-            let note = "Their mend was made on another attempt, so it is not used. Check any deduction for it.";
-            found.attention.push(note.into());
-            return Ok(());
-        };
+    pub fn record_extension(&self, found: &mut Assessment) {
+        let own = self.extension.as_ref().and_then(|extension| self.deadline.extended(extension));
+        let Some(own) = own.as_ref().map(dates::show) else { return };
+        found.notes.push(format!("Your deadline, with the extension: {own}."));
+        if found.days_late > 0 {
+            found.attention.push(format!("Late even for their own deadline, {own}."));
+        }
+    }
+
+    /// Judges the instructor's `mended` copy of the sources in their place.
+    pub fn judge_mend(&self, found: &mut Assessment, mended: Vec<Source>) -> Result<()> {
         let original = std::mem::take(&mut found.sources);
         let data = found.data.clone();
-        let report = self.judge(found, &Submission { sources, data, ..Submission::default() });
+        let work = Submission { sources: mended, data, ..Submission::default() };
+        let report = self.judge(found, &work);
         found.mended = std::mem::replace(&mut found.sources, original);
         found.report = Some(report?);
         found.notes.push("Your instructor mended your program, and graded that. The change is shown above your source.".into());
         Ok(())
     }
 
+    pub fn record_failed_build(&self, found: &mut Assessment) {
+        let status = found.report.as_ref().and_then(|report| self.grader.build_status(report));
+        if status == Some(Status::Fail) {
+            found.attention.push(format!(
+                "It does not compile, so it was never run. Mend it in `labcheck mark`, or put a \
+                 mended copy in {REPLACEMENTS}/."
+            ));
+        }
+    }
+
+    fn lateness(&self, upload: &Upload) -> Lateness {
+        self.deadline.lateness(upload.attempt, self.extension.as_ref())
+    }
+
+    fn read(&self, upload: &Upload) -> Result<Submission> {
+        match upload.choice {
+            Some(choice) => Ok(choice.work.clone()),
+            None => self.download.read(upload.attempt, &self.grader.manifest().limits),
+        }
+    }
+
     /// Judges the last of `counting` that has source. With none, the last of `late` is only kept.
     fn fill_from_attempts(
         &self,
         found: &mut Assessment,
-        counting: &[&Attempt],
-        late: &[&Attempt],
-        extra: Option<&Extension>,
+        counting: &[Upload],
+        late: &[Upload],
     ) -> Result<()> {
         if let Some((attempt, submission)) = self.last_with_source(found, counting)? {
             self.record_attempt(found, attempt, &submission);
-            self.record_lateness(found, self.deadline.lateness(attempt, extra));
+            self.record_lateness(found, self.lateness(attempt));
             record_other_attempts(found, counting, late);
             let report = self.judge(found, &submission)?;
             return self.keep_what_builds(found, submission, report, counting);
@@ -177,7 +124,7 @@ impl Assessor<'_> {
             Ok(None) => return Ok(()),
             Ok(Some((attempt, submission))) => {
                 self.record_attempt(found, attempt, &submission);
-                found.days_late = self.deadline.lateness(attempt, extra).days();
+                found.days_late = self.lateness(attempt).days();
                 found.sources = submission.sources;
             }
             Err(error) => found.attention.push(sentence(&format!("{error:#}"))),
@@ -187,17 +134,14 @@ impl Assessor<'_> {
         Ok(())
     }
 
-    fn fill_from_replacement(
+    pub fn fill_from_replacement(
         &self,
         found: &mut Assessment,
-        folder: &Download,
-        replacement: &Attempt,
+        submission: Submission,
     ) -> Result<()> {
         found.replaced = true;
-        let whose = || format!("the entry in {REPLACEMENTS}/ cannot be graded");
-        let submission = folder.read(replacement, &self.manifest.limits).with_context(whose)?;
         if let Some(why) = self.why_no_source(&submission) {
-            return Err(anyhow!(why).context(whose()));
+            return Err(anyhow!(why).context(unusable_replacement()));
         }
         found.notes.push("A replacement from your instructor was graded.".into());
         found.attention.extend(submission.notes.iter().map(|note| sentence(note)));
@@ -209,14 +153,15 @@ impl Assessor<'_> {
     fn last_with_source<'a>(
         &self,
         found: &mut Assessment,
-        attempts: &[&'a Attempt],
-    ) -> Result<Option<(&'a Attempt, Submission)>> {
-        for attempt in attempts.iter().rev() {
-            let submission = self.download.read(attempt, &self.manifest.limits)?;
+        attempts: &'a [Upload<'a>],
+    ) -> Result<Option<(&'a Upload<'a>, Submission)>> {
+        for upload in attempts.iter().rev() {
+            let submission = self.read(upload)?;
             let Some(why) = self.why_no_source(&submission) else {
-                return Ok(Some((attempt, submission)));
+                return Ok(Some((upload, submission)));
             };
-            let when = self.deadline.sent_at(attempt).map(|at| format!(" on {}", dates::show(&at)));
+            let when =
+                self.deadline.sent_at(upload.attempt).map(|at| format!(" on {}", dates::show(&at)));
             let note =
                 format!("Nothing to grade in what was sent{}: {why}", when.unwrap_or_default());
             found.notes.push(sentence(&note));
@@ -225,12 +170,11 @@ impl Assessor<'_> {
     }
 
     fn why_no_source(&self, submission: &Submission) -> Option<String> {
-        submission.why_unusable(&self.manifest.languages).or_else(|| {
-            submission.sources.is_empty().then(|| "it is an executable, with no source".into())
-        })
+        submission.why_no_source(&self.grader.manifest().languages)
     }
 
-    fn record_attempt(&self, found: &mut Assessment, attempt: &Attempt, sent: &Submission) {
+    fn record_attempt(&self, found: &mut Assessment, upload: &Upload, sent: &Submission) {
+        let Upload { attempt, choice } = upload;
         // Any note so far is about a later attempt that held no source.
         found.attention.extend(found.notes.iter().cloned());
         found.attention.extend(sent.notes.iter().map(|note| sentence(note)));
@@ -238,6 +182,10 @@ impl Assessor<'_> {
         if let Some(time) = self.deadline.sent_at(attempt) {
             found.submitted = Some(dates::stamp(&time));
             found.notes.insert(0, format!("Sent on {}.", dates::show(&time)));
+        }
+        if let Some(choice) = choice {
+            found.notes.insert(0, choice.sentence());
+            found.attention.extend((!choice.is_sure()).then(|| choice.sentence()));
         }
         if !sent.others.is_empty() {
             found.notes.push(format!("Also sent, and not graded: {}.", listed(&sent.others)));
@@ -256,7 +204,7 @@ impl Assessor<'_> {
         found.sources = submission.sources.clone();
         found.data = submission.data.clone();
         found.is_own_failure = true;
-        let report = self.grader.grade_unsettled(submission)?;
+        let report = self.grader.grade(submission, &Arc::default())?;
         found.is_own_failure = false;
         Ok(report)
     }
@@ -268,16 +216,16 @@ impl Assessor<'_> {
         found: &mut Assessment,
         last: Submission,
         mut report: Report,
-        attempts: &[&Attempt],
+        attempts: &[Upload],
     ) -> Result<()> {
-        if attempts.len() > 1 && !self.builds(&report) {
-            let all = attempts.iter().map(|a| self.download.read(a, &self.manifest.limits));
+        if attempts.len() > 1 && !self.grader.builds(&report) {
+            let all = attempts.iter().map(|a| self.read(a));
             let whole = overlay(all.flatten());
             if whole.sources.len() > last.sources.len() {
                 let joined = self.judge(found, &whole)?;
                 let is_used =
                     |s: &Source| joined.files.iter().any(|f| file_name(f) == file_name(&s.name));
-                if self.builds(&joined) && last.sources.iter().all(is_used) {
+                if self.grader.builds(&joined) && last.sources.iter().all(is_used) {
                     report = joined;
                     let note = "The last attempt did not build alone, so the files that it lacks \
                                 were taken from the other attempts.";
@@ -297,16 +245,6 @@ impl Assessor<'_> {
         }
         (found.status, found.report) = (Standing::Graded, Some(report));
         Ok(())
-    }
-
-    /// `None` where the rubric has no such requirement.
-    fn build_status(&self, report: &Report) -> Option<Status> {
-        let builds = self.manifest.requirements.iter().find(|r| r.check == Check::Builds)?;
-        report.requirements.iter().find(|verdict| verdict.id == builds.id).map(|v| v.status)
-    }
-
-    fn builds(&self, report: &Report) -> bool {
-        self.build_status(report).map_or(!report.runs.is_empty(), |status| status == Status::Pass)
     }
 }
 
@@ -350,10 +288,10 @@ fn keep_better(
     }
 }
 
-fn record_other_attempts(found: &mut Assessment, counting: &[&Attempt], late: &[&Attempt]) {
+fn record_other_attempts(found: &mut Assessment, counting: &[Upload], late: &[Upload]) {
     if counting.len() > 1 {
         found.notes.push(format!("Of {} attempts, the last with source counts.", counting.len()));
-        if counting.iter().any(|attempt| attempt.time.is_none()) {
+        if counting.iter().any(|upload| upload.attempt.time.is_none()) {
             found.attention.push(format!(
                 "Their attempts have no readable times, so the last by name was graded. \
                  To pick another, put it in {REPLACEMENTS}/."
@@ -384,14 +322,18 @@ fn overlay(oldest_first: impl Iterator<Item = Submission>) -> Submission {
     Submission { sources, data, ..Submission::default() }
 }
 
-fn listed(names: &[String]) -> String {
+pub fn unusable_replacement() -> String {
+    format!("the entry in {REPLACEMENTS}/ cannot be graded")
+}
+
+pub fn listed(names: &[String]) -> String {
     match names.split_at_checked(MOST_NAMES) {
         Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
         _ => names.join(", "),
     }
 }
 
-fn sentence(text: &str) -> String {
+pub fn sentence(text: &str) -> String {
     let (first, rest) = text.split_at(text.chars().next().map_or(0, char::len_utf8));
     let is_word = text.split(' ').next().is_some_and(|word| word.chars().all(char::is_alphabetic));
     let first =

@@ -162,6 +162,11 @@ impl Deadline {
 
     /// The later of an extension in the marks and a deadline that the LMS gave this student.
     pub fn longest(&self, marked: Option<&Extension>, own: Option<DateTime>) -> Option<Extension> {
+        // A date that extends an early part of a project must not shorten a later one.
+        let marked = marked.filter(|marked| match (marked, &self.due) {
+            (Extension::Until(until), Some(due)) => until >= due,
+            _ => true,
+        });
         let to_beat = marked.map_or(self.due.clone(), |marked| self.extended(marked));
         let own = own.and_then(|own| own.to_zoned_datetime(self.zone.clone()).ok());
         let own = own.filter(|own| to_beat.is_some_and(|other| *own > other));

@@ -1,11 +1,13 @@
 //! From a student's attempts and the instructor's marks to a score.
 
-pub mod attempts;
+pub mod assess;
+mod attempts;
 pub mod copies;
 pub mod deadline;
 pub mod deductions;
 pub mod marks;
 pub mod mends;
+mod parts;
 pub mod policy;
 pub mod questions;
 pub mod score;

@@ -1,5 +1,6 @@
 //! The roster, the deadline and the other choices that a results folder remembers.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,11 +9,12 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::copies;
+use crate::assignment::{Assignment, suggestion};
 use crate::class::grading::deadline::{Deadline, Due};
 use crate::class::lms::download::Download;
 use crate::class::lms::roster::{Gradebook, Roster};
 use crate::class::lms::worksheet;
-use crate::class::model::{Amount, Manual};
+use crate::class::model::{Amount, Lms, Manual};
 use crate::class::sheet::dates;
 use crate::class::sheet::table;
 use crate::class::store::folder::{IMPORT, MEMORY, ResultsFolder};
@@ -30,9 +32,10 @@ pub struct Choices {
     /// The roster's grade column, when it has several
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
-    /// The deadline, like "Oct 5 11:59 pm" or "2026-10-05 23:59 America/New_York"
+    /// The deadline, like "Oct 5 11:59 pm" or "2026-10-05 23:59 America/New_York". Repeat it as
+    /// PART=TIME for each part of a project that has its own
     #[arg(long, value_name = "TIME")]
-    due: Option<String>,
+    due: Vec<String>,
     /// The time zone of the download's times, when it is not the deadline's
     #[arg(long, value_name = "ZONE")]
     lms_zone: Option<String>,
@@ -71,6 +74,9 @@ pub struct Settings {
     pub roster: Option<String>,
     column: Option<String>,
     pub due: Option<Due>,
+    /// For the parts of a project that have their own, by id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub part_due: BTreeMap<String, Due>,
     pub lms_zone: Option<String>,
     pub late_penalty: Option<Amount>,
     pub manual: Option<Manual>,
@@ -131,6 +137,8 @@ impl Policy {
         };
         let manual = earlier.manual.map(|manual| format!("{manual:?}").to_lowercase());
         let skip = Some(earlier.skip.join(",")).filter(|ids| !ids.is_empty());
+        let of_parts = earlier.part_due.iter().map(|(part, due)| format!("{part}={due}"));
+        let due = earlier.due.iter().cloned().chain(of_parts).reduce(|a, b| a + " --due " + &b);
         let options = [
             (
                 Choice::Roster,
@@ -138,7 +146,7 @@ impl Policy {
                 folder.join(IMPORT).exists().then(|| "FILE".into()),
                 choices.roster.is_some(),
             ),
-            (Choice::Due, "due", earlier.due.clone(), choices.due.is_some()),
+            (Choice::Due, "due", due, !choices.due.is_empty()),
             (Choice::LmsZone, "lms-zone", earlier.lms_zone.clone(), choices.lms_zone.is_some()),
             (
                 Choice::LatePenalty,
@@ -193,14 +201,15 @@ impl Policy {
         versioned::save(&folder.join(SETTINGS), &self.settings)
     }
 
-    /// `title` names the grade column, where the roster has none.
-    pub fn update(&mut self, choices: &Choices, download: &Download, title: &str) -> Result<()> {
+    pub fn update(
+        &mut self,
+        choices: &Choices,
+        download: &Download,
+        assignment: &Assignment,
+    ) -> Result<()> {
         choices.forget.iter().for_each(|choice| self.forget(*choice));
-        self.update_gradebook(choices, title)?;
-        if let Some(typed) = &choices.due {
-            self.settings.due =
-                Some(Due::parse(typed, &self.days_sent(download)).context("--due")?);
-        }
+        self.update_gradebook(choices, &assignment.manifest.title)?;
+        self.update_deadlines(&choices.due, download, assignment).context("--due")?;
         let settings = &mut self.settings;
         if let Some(zone) = &choices.lms_zone {
             dates::zone(zone).with_context(|| {
@@ -230,7 +239,7 @@ impl Policy {
                 (settings.roster, settings.column, self.gradebook) = (None, None, None);
             }
             Choice::Column => settings.column = None,
-            Choice::Due => settings.due = None,
+            Choice::Due => (settings.due, settings.part_due) = Default::default(),
             Choice::LmsZone => settings.lms_zone = None,
             Choice::LatePenalty => settings.late_penalty = None,
             Choice::Manual => settings.manual = None,
@@ -239,7 +248,41 @@ impl Policy {
         }
     }
 
-    /// The roster is read afresh, and its copy stands in once the file is gone.
+    fn update_deadlines(
+        &mut self,
+        typed: &[String],
+        download: &Download,
+        assignment: &Assignment,
+    ) -> Result<()> {
+        let of_all = typed.iter().filter(|typed| !typed.contains('='));
+        ensure!(of_all.count() < 2, "it is given twice; a part's own is written PART=TIME");
+        for typed in typed {
+            let (part, time) = typed.split_once('=').unwrap_or(("", typed));
+            let due = Due::parse(time, &self.days_sent(download))?;
+            match part.trim() {
+                "" => self.settings.due = Some(due),
+                part => drop(self.settings.part_due.insert(part.to_owned(), due)),
+            }
+        }
+        let (id, lms) = (&assignment.manifest.id, download.lms);
+        for part in self.settings.part_due.keys() {
+            ensure!(
+                assignment.part_ids().any(|own| own == part),
+                "{id} has no part `{part}`; {}",
+                suggestion(part, assignment.part_ids())
+            );
+            // The last part's upload would make every earlier part late.
+            ensure!(
+                !matches!(lms, Lms::Moodle | Lms::Canvas),
+                "a {lms} download does not say when each part came, so a part cannot have its own \
+                 deadline; give each part its own assignment in {lms}"
+            );
+        }
+        Ok(())
+    }
+
+    /// The roster is read afresh, and its copy stands in once the file is gone. `title` names the grade
+    /// column, where the roster has none.
     fn update_gradebook(&mut self, choices: &Choices, title: &str) -> Result<()> {
         let remembered = self.settings.roster.as_ref().map(PathBuf::from);
         let Some(path) = choices.roster.clone().or(remembered) else {
@@ -285,15 +328,22 @@ impl Policy {
         self.settings.due.as_ref().map(|due| &due.time)
     }
 
-    pub fn deadline(&self) -> Deadline {
+    /// The earliest of all, with those of the parts.
+    pub fn first_due(&self) -> Option<&ZonedDateTime> {
+        self.settings.part_due.values().map(|due| &due.time).chain(self.due()).min()
+    }
+
+    /// For the assignment, or the part of a project, that has this id.
+    pub fn deadline(&self, id: &str) -> Deadline {
         let zone = self.settings.lms_zone.as_deref().and_then(dates::zone);
-        Deadline::new(self.settings.due.clone(), zone)
+        Deadline::new(self.settings.part_due.get(id).or(self.settings.due.as_ref()).cloned(), zone)
     }
 
     /// Changes with each option that decides which programs are judged, and how.
     pub fn basis(&self) -> String {
-        let Settings { due, lms_zone, late_penalty, skip, roster_copy, .. } = &self.settings;
-        versioned::fingerprint(&(due, lms_zone, late_penalty, skip, roster_copy))
+        let Settings { due, part_due, lms_zone, late_penalty, skip, roster_copy, .. } =
+            &self.settings;
+        versioned::fingerprint(&(due, part_due, lms_zone, late_penalty, skip, roster_copy))
     }
 
     /// Equal for two policies that grade alike, wherever their rosters were kept.

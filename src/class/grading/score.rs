@@ -8,7 +8,7 @@ use crate::class::model::{
     Adjustment, Annotated, Assessment, Class, Identity, Manual, Mark, Standing, Student,
 };
 use crate::class::store::folder::{FEEDBACK, MARKS};
-use crate::judge::{Answers, REPORT_VERSION, Report, Status, Verdict, hundredths};
+use crate::judge::{Answers, Report, Section, Status, Verdict, hundredths};
 use crate::report::points;
 
 pub struct Scorer<'a> {
@@ -63,7 +63,7 @@ impl Scorer<'_> {
         };
         if let Some(mut report) = report {
             report.settle(self.answers);
-            self.apply(report, marking, &mut student);
+            self.apply(report, work, marking, &mut student);
         }
         student
     }
@@ -127,25 +127,19 @@ impl Scorer<'_> {
         student.status = Standing::Graded;
         student.notes = vec!["Your instructor graded this by hand.".into()];
         student.attention.push("Graded by hand.".into());
-        let verdicts = items.iter().map(|item| Verdict {
-            id: item.id.clone(),
-            status: Status::Manual,
-            points: 0.0,
-            max_points: item.max_points,
-            message: String::new(),
-            rule: item.rule.clone(),
-            open: true,
-            notes: Vec::new(),
-            expected: None,
-            appeared: None,
-            case: None,
-            line: None,
-            questions: Vec::new(),
+        let verdicts = items.iter().map(|item| {
+            Verdict::unjudged(&item.id, &item.rule, item.max_points, Status::Manual, "")
         });
         Some(Report { requirements: verdicts.collect(), ..blank_report(self.class, student) })
     }
 
-    fn apply(&self, mut report: Report, marking: &Marking, student: &mut Student) {
+    fn apply(
+        &self,
+        mut report: Report,
+        work: &Assessment,
+        marking: &Marking,
+        student: &mut Student,
+    ) {
         let items = &self.class.rubric.requirements;
         for verdict in &mut report.requirements {
             let is_manual = items.iter().any(|item| item.manual && item.id == verdict.id);
@@ -155,7 +149,7 @@ impl Scorer<'_> {
                 .filter(|off| off.requirement.as_ref() == Some(&verdict.id));
             let off = off.map(|off| off.points).reduce(|a, b| a + b);
             // A deduction alone marks a manual requirement, and decides no doubt.
-            let own = if is_manual {
+            let own = if verdict.status == Status::Manual {
                 Some(verdict.max_points)
             } else {
                 (!verdict.open).then_some(verdict.points)
@@ -173,7 +167,7 @@ impl Scorer<'_> {
         }
         report.total();
         student.deductions = marking.deductions.clone();
-        let score = self.adjust(report.score, report.max_score, marking, student);
+        let score = self.adjust(&report, work, marking, student);
         let is_graded = student.status == Standing::Graded;
         student.score = is_graded.then_some(score);
         student.max_score = report.max_score;
@@ -185,11 +179,12 @@ impl Scorer<'_> {
     /// Takes the requirements' sum to the score, and lists each step, so that they add up.
     fn adjust(
         &self,
-        mut score: f64,
-        max_score: f64,
+        report: &Report,
+        work: &Assessment,
         marking: &Marking,
         student: &mut Student,
     ) -> f64 {
+        let Report { mut score, max_score, .. } = *report;
         let mut step = |score: &mut f64, reason: &str, change: f64| {
             let points = hundredths(change.max(-*score));
             *score = hundredths(*score + points);
@@ -198,13 +193,14 @@ impl Scorer<'_> {
         for deduction in marking.deductions.iter().filter(|off| off.requirement.is_none()) {
             step(&mut score, &deduction.text, -deduction.points);
         }
-        if let Some(penalty) = self.settings.late_penalty.filter(|_| student.days_late > 0) {
-            let days = student.days_late;
-            student.penalty = penalty.cost(days, max_score).min(score);
-            score = hundredths(score - student.penalty);
+        for (what, days, cost) in self.penalties(report, work) {
+            let cost = cost.min(score);
+            (score, student.penalty) =
+                (hundredths(score - cost), hundredths(student.penalty + cost));
             let plural = if days == 1 { "" } else { "s" };
-            let cost = points(student.penalty);
-            student.notes.push(format!("{days} day{plural} late: {cost} off the score."));
+            student
+                .notes
+                .push(format!("{what}{days} day{plural} late: {} off the score.", points(cost)));
         }
         if let Some(adjustment) = marking.adjustment {
             step(&mut score, "Adjusted by your instructor", adjustment.points(max_score));
@@ -219,24 +215,33 @@ impl Scorer<'_> {
         }
         score
     }
+
+    /// How a note about each begins, its days and its cost. A late part costs its share of the penalty,
+    /// and never more than it earned.
+    fn penalties(&self, report: &Report, work: &Assessment) -> Vec<(String, u32, f64)> {
+        let Some(penalty) = self.settings.late_penalty.filter(|_| work.days_late > 0) else {
+            return Vec::new();
+        };
+        if report.parts.is_empty() {
+            return vec![(
+                String::new(),
+                work.days_late,
+                penalty.cost(work.days_late, report.max_score),
+            )];
+        }
+        let of_part = |part: &Section| {
+            let days = *work.late_parts.get(&part.id)?;
+            let cost = penalty.as_share(report.max_score).cost(days, part.max_score);
+            Some((format!("{} is ", part.id), days, cost.min(part.score)))
+        };
+        report.parts.iter().filter_map(of_part).collect()
+    }
 }
 
 fn blank_report(class: &Class, student: &Student) -> Report {
     Report {
-        version: REPORT_VERSION,
-        assignment: class.assignment.clone(),
-        title: class.title.clone(),
-        score: 0.0,
-        max_score: 0.0,
-        open_points: 0.0,
-        is_final: false,
-        requirements: Vec::new(),
-        warnings: Vec::new(),
-        runs: Vec::new(),
         files: student.files.clone(),
-        runs_made: 0,
-        toolchain: String::new(),
-        sandbox: class.sandbox,
+        ..Report::blank(&class.assignment, &class.title, class.sandbox)
     }
 }
 
@@ -269,8 +274,9 @@ fn overrule(verdict: &mut Verdict, given: f64) {
 }
 
 fn settle(verdict: &mut Verdict, manual: Manual) {
-    verdict.open = false;
     match manual {
+        // A part of a project that is missing, or in doubt, has no style to mark.
+        Manual::Full if verdict.status != Status::Manual => return,
         Manual::Full => {
             verdict.points = verdict.max_points;
             verdict.message = "Your instructor gave full marks.".into();
@@ -280,4 +286,5 @@ fn settle(verdict: &mut Verdict, manual: Manual) {
             verdict.message = "This does not count.".into();
         }
     }
+    verdict.open = false;
 }

@@ -94,7 +94,9 @@ fn change_of_standing(before: &Results, was: &Student, now: &Results, is: &Stude
         _ if was.status == is.status => {
             format!("late penalty {} → {}", points(was.penalty), points(is.penalty))
         }
-        _ if before.due != now.due => "the deadline changed".into(),
+        _ if (&before.due, &before.part_due) != (&now.due, &now.part_due) => {
+            "the deadline changed".into()
+        }
         _ if before.late_penalty != now.late_penalty => "--late-penalty changed".into(),
         _ if was.days_late != is.days_late => "the extension changed".into(),
         _ => "the marks changed".into(),

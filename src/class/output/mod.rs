@@ -224,7 +224,7 @@ pub fn results(class: &Class, policy: &Policy, students: Vec<Student>) -> Result
     let is_undated =
         |s: &&Student| s.status == Standing::Graded && s.submitted.is_none() && !s.replaced;
     let undated = students.iter().filter(is_undated).count();
-    if policy.due().is_some() && undated > 0 {
+    if policy.first_due().is_some() && undated > 0 {
         notices.push(match class.lms {
             Lms::Canvas => "Canvas gives no times, so its LATE flag decides, not --due.".into(),
             _ => {
@@ -238,6 +238,7 @@ pub fn results(class: &Class, policy: &Policy, students: Vec<Student>) -> Result
             "Canvas may apply its own late policy on top of --late-penalty. Use only one.";
         notices.push(warning.into());
     }
+    let part_due = policy.settings.part_due.iter();
     Results {
         assignment: class.assignment.clone(),
         title: class.title.clone(),
@@ -247,6 +248,7 @@ pub fn results(class: &Class, policy: &Policy, students: Vec<Student>) -> Result
         toolchains: toolchains.filter(|toolchain| !toolchain.is_empty()).collect(),
         sandbox: class.sandbox,
         due: policy.due().map(dates::stamp),
+        part_due: part_due.map(|(part, due)| (part.clone(), dates::stamp(&due.time))).collect(),
         late_penalty: policy.settings.late_penalty,
         manual: policy.settings.manual,
         shard: None,

@@ -215,8 +215,11 @@ pub fn terms(results: &Results, policy: &Policy) -> Vec<String> {
     let due = match policy.due() {
         Some(due) => format!("due {}", dates::show(due)),
         None if lms == Lms::Canvas => "late as Canvas says".to_owned(),
+        None if !settings.part_due.is_empty() => "no deadline for other parts".to_owned(),
         None => "no deadline".to_owned(),
     };
+    let part_due = settings.part_due.iter();
+    let part_due = part_due.map(|(part, due)| format!("{part} due {}", dates::show(&due.time)));
     let column = policy.gradebook.as_ref().map(|gradebook| &gradebook.column).and_then(|column| {
         column.maximum.map(|maximum| format!("{} out of {maximum}", column.item))
     });
@@ -231,5 +234,10 @@ pub fn terms(results: &Results, policy: &Policy) -> Vec<String> {
         column,
         Some(format!("marks from {}", results.marks_files.join(", "))),
     ];
-    [download, due].into_iter().chain(others.into_iter().flatten()).collect()
+    [download]
+        .into_iter()
+        .chain(part_due)
+        .chain([due])
+        .chain(others.into_iter().flatten())
+        .collect()
 }

@@ -14,7 +14,7 @@ use super::folder::{FEEDBACK_ZIP, SUBMISSIONS};
 use super::versioned;
 use crate::class::model::{Assessment, Class, Identity, Results, Standing, Student};
 use crate::files::stays_inside;
-use crate::judge::{REPORT_VERSION, Report, ScreenLine, ShownRun, Status, Verdict};
+use crate::judge::{Report, ScreenLine, ShownRun, Status, Verdict};
 use crate::language::{Language, Source};
 use crate::text::{self, pattern};
 
@@ -117,20 +117,12 @@ fn report(class: &Class, student: &Student, page: &str) -> Option<Report> {
     let warnings = between(page, "warned about this</h2>\n<pre tabindex=\"0\">", "</pre>");
     let runs = between(page, "<h2>Runs</h2>", "<h2>Source</h2>").unwrap_or_default();
     let mut report = Report {
-        version: REPORT_VERSION,
-        assignment: class.assignment.clone(),
-        title: class.title.clone(),
-        score: 0.0,
-        max_score: 0.0,
-        open_points: 0.0,
-        is_final: false,
         requirements: student.requirements.iter().map(unmarked).collect(),
         warnings: warnings.map(unescape).into_iter().collect(),
         runs: runs.split("<details").skip(1).filter_map(run).collect(),
         files: student.files.clone(),
-        runs_made: 0,
         toolchain: student.toolchain.clone()?,
-        sandbox: class.sandbox,
+        ..Report::blank(&class.assignment, &class.title, class.sandbox)
     };
     report.total();
     Some(report)

@@ -54,9 +54,11 @@ export async function loadNextUnmarked() {
 export function finish() {
   actOnShown(async () => {
     const { student, key } = state.detail;
-    // What `--manual omit` left out stays out.
+    // What `--manual omit` left out stays out, and so does a missing part of a project.
     const counts = (item) =>
-      student.requirements.some(({ id, max_points: most }) => id === item.id && most > 0);
+      student.requirements.some(
+        ({ id, status, max_points: most }) => id === item.id && status === "manual" && most > 0,
+      );
     const fields = state.about.rubric
       .filter((item) => item.manual && counts(item))
       .map(({ id }) => `points:${id}`);

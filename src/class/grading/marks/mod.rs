@@ -83,7 +83,7 @@ pub struct Marks {
 }
 
 fn reader<'a>(class: &'a Class, policy: &'a Policy, deductions: &'a [Deduction]) -> Reader<'a> {
-    let terms = Terms { rubric: &class.rubric, due: policy.due(), deductions };
+    let terms = Terms { rubric: &class.rubric, due: policy.first_due(), deductions };
     Reader { class, directory: class.directory(), terms, skipped: &policy.settings.skip }
 }
 

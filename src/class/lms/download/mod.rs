@@ -14,6 +14,7 @@ use jiff::civil::DateTime;
 pub use receipt::Receipt;
 
 use self::archive::{Archive, Entry, Listing};
+use self::renames::Older;
 use crate::class::model::Lms;
 use crate::class::store::versioned;
 use crate::language::Language;
@@ -75,6 +76,15 @@ impl Download {
 
     /// One attempt's files, under the names that the student gave them.
     pub fn read(&self, attempt: &Attempt, limits: &Limits) -> Result<Submission> {
+        self.gather(attempt, limits, Older::SetAside)
+    }
+
+    /// The same for a project, where an older file of the same name may be an earlier part.
+    pub fn read_all(&self, attempt: &Attempt, limits: &Limits) -> Result<Submission> {
+        self.gather(attempt, limits, Older::Kept)
+    }
+
+    fn gather(&self, attempt: &Attempt, limits: &Limits, older: Older) -> Result<Submission> {
         // An IDE's index can be larger than any limit, and its start shows that it is no source.
         const START: u64 = 4096;
         let is_needed = |entry: &Entry| {
@@ -99,7 +109,8 @@ impl Download {
             room -= bytes.len() as u64;
             files.push((entry.name.clone(), bytes));
         }
-        let notes = if self.lms == Lms::Canvas { renames::undo(&mut files) } else { Vec::new() };
+        let notes =
+            if self.lms == Lms::Canvas { renames::undo(&mut files, older) } else { Vec::new() };
         let mut gatherer = Gatherer::new(limits);
         for (name, bytes) in files {
             match large_zips.get(&name) {

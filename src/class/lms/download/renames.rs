@@ -46,9 +46,17 @@ fn are_alike(a: &[u8], b: &[u8]) -> bool {
     a.intersection(&b).count() * 2 >= a.len().min(b.len())
 }
 
+/// What becomes of the older copies of a file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Older {
+    SetAside,
+    /// Each in a folder of its own.
+    Kept,
+}
+
 /// Restores the names that the program depends on, and says which copies were set aside. `files`
 /// are in the order of upload.
-pub fn undo(files: &mut Vec<(String, Vec<u8>)>) -> Vec<String> {
+pub fn undo(files: &mut Vec<(String, Vec<u8>)>, older: Older) -> Vec<String> {
     let sources = files.iter().filter(|(name, _)| Language::of(name).is_some());
     let code = sources.map(|(_, bytes)| text::decode(bytes)).collect::<Vec<_>>().join("\n");
     let originals: Vec<_> = files.iter().map(|(name, _)| original(name)).collect();
@@ -72,8 +80,13 @@ pub fn undo(files: &mut Vec<(String, Vec<u8>)>) -> Vec<String> {
     let mut notes = Vec::new();
     for (original, mut copies) in copies {
         let Some((newest, bytes)) = copies.pop() else { continue };
-        for (older, _) in copies.iter().filter(|(_, other)| *other != bytes) {
-            notes.push(format!("{older} was set aside for {newest}, a later copy of {original}"));
+        copies.retain(|(_, other)| *other != bytes);
+        for ((name, bytes), number) in copies.into_iter().zip(1..) {
+            match older {
+                Older::Kept => files.push((format!("copy-{number}/{original}"), bytes)),
+                Older::SetAside => notes
+                    .push(format!("{name} was set aside for {newest}, a later copy of {original}")),
+            }
         }
         files.push((original, bytes));
     }
@@ -86,7 +99,7 @@ mod tests {
 
     fn undone(files: &[(&str, &str)]) -> (String, usize) {
         let mut files = files.iter().map(|(n, t)| (n.to_string(), t.as_bytes().to_vec())).collect();
-        let notes = undo(&mut files);
+        let notes = undo(&mut files, Older::SetAside);
         (files.into_iter().map(|(name, _)| name).collect::<Vec<_>>().join(" "), notes.len())
     }
 

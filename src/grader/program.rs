@@ -1,29 +1,28 @@
-//! From a submission to its report: the one path that every command takes.
+//! From one program to its report.
 
 use std::cell::Cell;
 use std::panic::resume_unwind;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Once, mpsc};
+use std::sync::{Arc, mpsc};
 use std::thread;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::assignment::{Assignment, Manifest};
+use crate::assignment::{Assignment, Check, Manifest};
 use crate::build::{Outcome, Toolchains};
 use crate::cache::{self, BUILD_STAMP};
-use crate::judge::{self, Options, Report, Status, hundredths};
+use crate::judge::{self, Options, Report, Status, Verdict, hundredths};
 use crate::language::{Language, Source};
 use crate::run::{Ending, Plan, Program, Transcript, Typist};
 use crate::submission::Submission;
-use crate::text::visible;
 
 const UNIT: f64 = 1e6;
 
-/// One assignment, ready to grade from any number of threads.
-pub struct Grader<'a> {
+/// An assignment that is no project, ready to grade from any number of threads.
+pub struct ProgramGrader<'a> {
     toolchains: &'a Toolchains,
-    assignment: &'a Assignment,
+    manifest: Manifest,
     /// With `UNIT` points for each requirement, so that a change of points needs no new run.
     unweighted: Assignment,
     options: Options,
@@ -31,21 +30,16 @@ pub struct Grader<'a> {
     fingerprint: String,
 }
 
-impl<'a> Grader<'a> {
+impl<'a> ProgramGrader<'a> {
     /// Refuses stale snapshots and options that do not fit the assignment.
     pub fn new(
         toolchains: &'a Toolchains,
-        assignment: &'a Assignment,
+        assignment: &Assignment,
         options: Options,
     ) -> Result<Self> {
         assignment.ensure_fresh()?;
         assignment.ensure_decisive()?;
         options.check(assignment)?;
-        // A server makes a grader for every upload.
-        static WARNED: Once = Once::new();
-        WARNED.call_once(|| {
-            assignment.warnings().iter().for_each(|why| eprintln!("warning: {}", visible(why)))
-        });
         let mut unweighted = assignment.clone();
         unweighted
             .manifest
@@ -56,31 +50,47 @@ impl<'a> Grader<'a> {
         let settings = serde_json::to_string(&(&options, toolchains.confinement()))?;
         let fingerprint =
             cache::key("grader", &[&BUILD_STAMP, &unweighted.fingerprint(), &settings]);
-        Ok(Self { toolchains, assignment, unweighted, options, fingerprint })
+        Ok(Self {
+            toolchains,
+            manifest: assignment.manifest.clone(),
+            unweighted,
+            options,
+            fingerprint,
+        })
     }
 
-    pub fn grade(&self, submission: &Submission) -> Result<Report> {
-        self.grade_unless(submission, Arc::default())
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
     }
 
-    /// Once `abandoned` is set, it ends with an error in place of its next run.
-    pub fn grade_unless(
-        &self,
-        submission: &Submission,
-        abandoned: Arc<AtomicBool>,
-    ) -> Result<Report> {
-        let mut report = self.weighted(submission, abandoned)?;
-        report.settle(&self.assignment.answers);
-        Ok(report)
+    /// The report on a program that was not judged: its first requirement fails, and blocks the rest.
+    pub fn absent(&self, why: &str) -> Report {
+        let Manifest { id, title, requirements, .. } = &self.manifest;
+        let mut report = Report::blank(id, title, self.toolchains.confinement());
+        for own in requirements.iter().filter(|own| !self.options.skip.contains(&own.id)) {
+            let status =
+                if report.requirements.is_empty() { Status::Fail } else { Status::Skipped };
+            report
+                .requirements
+                .push(Verdict::unjudged(&own.id, &own.rule, own.points, status, why));
+        }
+        report.total();
+        report
     }
 
-    /// With every question open, even those that the assignment has an answer to.
-    pub fn grade_unsettled(&self, submission: &Submission) -> Result<Report> {
-        self.weighted(submission, Arc::default())
+    /// `None` where the rubric has no such requirement.
+    pub fn build_status(&self, report: &Report) -> Option<Status> {
+        let builds = self.manifest.requirements.iter().find(|r| r.check == Check::Builds)?;
+        report.requirements.iter().find(|verdict| verdict.id == builds.id).map(|v| v.status)
     }
 
-    fn weighted(&self, submission: &Submission, abandoned: Arc<AtomicBool>) -> Result<Report> {
-        let manifest = &self.assignment.manifest;
+    pub fn builds(&self, report: &Report) -> bool {
+        self.build_status(report).map_or(!report.runs.is_empty(), |status| status == Status::Pass)
+    }
+
+    /// With every question open. Once `abandoned` is set, it ends with an error in place of its next run.
+    pub fn grade(&self, submission: &Submission, abandoned: &Arc<AtomicBool>) -> Result<Report> {
+        let manifest = &self.manifest;
         if let Some(why) = submission.why_unusable(&manifest.languages) {
             bail!(why);
         }
@@ -90,7 +100,7 @@ impl<'a> Grader<'a> {
         let key = cache::key("report", &[&self.fingerprint, &toolchain, &submission.fingerprint()]);
         let mut report = self
             .toolchains
-            .remembered(&key, || self.grade_afresh(submission, &sources, abandoned))?;
+            .remembered(&key, || self.grade_afresh(submission, &sources, abandoned.clone()))?;
         for verdict in &mut report.requirements {
             if let Some(own) = manifest.requirements.iter().find(|own| own.id == verdict.id) {
                 (verdict.points, verdict.max_points) =
@@ -107,8 +117,8 @@ impl<'a> Grader<'a> {
         sources: &[Source],
         abandoned: Arc<AtomicBool>,
     ) -> Result<Report> {
-        let Manifest { languages, limits, .. } = &self.assignment.manifest;
-        let mut build = self.toolchains.build_for(self.assignment, submission, languages)?;
+        let Manifest { languages, limits, .. } = &self.manifest;
+        let mut build = self.toolchains.build_for(&self.unweighted, submission, languages)?;
         let (on_limit, limit_met) = mpsc::channel();
         let runs_made = Rc::new(Cell::new(0));
         if let Outcome::Built(program) = build.outcome {
@@ -124,7 +134,7 @@ impl<'a> Grader<'a> {
         }
         let warnings = build.warnings.clone();
         // The closer look is at a program by itself.
-        let sources = if self.assignment.replaces_main() || !self.assignment.provided.is_empty() {
+        let sources = if self.unweighted.replaces_main() || !self.unweighted.provided.is_empty() {
             &[]
         } else {
             sources
@@ -150,8 +160,7 @@ impl<'a> Grader<'a> {
 
     /// A warning beside a program that behaves would only be noise.
     fn has_failed_a_run(&self, report: &Report) -> bool {
-        let mut by_running =
-            self.assignment.manifest.requirements.iter().filter(|r| r.check.needs_runs());
+        let mut by_running = self.manifest.requirements.iter().filter(|r| r.check.needs_runs());
         let failed = report.requirements.iter().filter(|verdict| verdict.status == Status::Fail);
         by_running.any(|rule| failed.clone().any(|verdict| verdict.id == rule.id))
     }
