@@ -110,6 +110,17 @@ fn blackboard_in_dutch_and_with_a_percentage_column() {
 }
 
 #[test]
+fn blackboard_needs_no_receipts_and_fills_a_cell_that_needs_grading() {
+    let attempt = |who| format!("Lab 3_{who}_attempt_2026-10-05-21-47-09_a.c");
+    let course = Course::new(&[(attempt("aquill"), RIGHT), (attempt("bvale"), WRONG)]);
+    let roster = "'Last Name'\t'First Name'\t'Username'\t'Lab 3 [Total Pts: 20 Score] |664001'\n\
+                  'Quill'\t'Ada'\t'aquill'\t'Needs Grading'\n'Vale'\t'Bram'\t'bvale'\t'Needs Grading'\n";
+    course.write("roster.csv", roster.replace('\'', "\""));
+    assert_says(course.grade_with_roster(FULL), &["(2 of 2 students)"]);
+    assert_says(course.read("out/import.csv").replace('"', ""), &["aquill,20", "bvale,8"]);
+}
+
+#[test]
 fn canvas_numbers_are_not_always_copies() {
     let double = "n = int(input(\"Number: \"))\nprint(\"Double is\", 2 * n)\n";
     let (other, old) = ("print(\"hello from the warm-up\")\n", double.replace("2 *", "3 *"));

@@ -19,7 +19,7 @@ const JSON: &str = "application/json";
 /// A `labcheck mark` of the test's own, on loopback.
 pub struct Marker {
     process: Running,
-    link: String,
+    pub link: String,
 }
 
 fn text_of(
@@ -50,7 +50,7 @@ impl Marker {
             .unwrap()
     }
 
-    fn change(&self, who: &str, mut action: Value) -> Result<(), String> {
+    pub fn change(&self, who: &str, mut action: Value) -> Result<(), String> {
         action["who"] = who.into();
         let request = http().post(format!("{}change", self.link)).content_type(JSON);
         text_of(request.send(action.to_string())).map(drop)

@@ -7,6 +7,7 @@ mod lms;
 mod marking;
 mod marks;
 mod pages;
+mod project;
 mod questions;
 mod release;
 mod safety;

@@ -1,0 +1,2 @@
+s = int(input("Enter the side: "))
+print(s * s, "is the area")

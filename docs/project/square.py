@@ -1,0 +1,2 @@
+side = int(input("Side: "))
+print("Area:", side * side)
