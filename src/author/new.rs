@@ -48,6 +48,7 @@ pub fn run(request: &Request, out: &mut dyn Write) -> Result<()> {
         (true, Some(_), _) => bail!("{name} already holds an assignment; choose another folder"),
         (true, None, solution) => {
             let assignment = Assignment::load(&folder.join(MANIFEST).to_string_lossy())?;
+            assignment.ensure_no_project("new")?;
             if let Some(solution) = solution {
                 ensure_is_reference(&solution.submission, &assignment)?;
             }
@@ -60,7 +61,9 @@ pub fn run(request: &Request, out: &mut dyn Write) -> Result<()> {
             let assignment = provision.add_to(&assignment, folder, recording.has_calls())?;
             record::add_cases(&assignment, folder, &name, recording, out)?;
         }
-        (false, Some(from), solution) => return duplicate(folder, from, solution, out),
+        (false, Some(from), solution) => {
+            return duplicate(folder, &Assignment::load(from)?, solution, out);
+        }
         (false, None, Some(solution)) => {
             // The words of a driver are the instructor's, and a call returns none.
             let implied =
@@ -162,14 +165,22 @@ fn create(
 
 fn duplicate(
     folder: &Path,
-    from: &str,
+    original: &Assignment,
     solution: Option<Solution>,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let original = Assignment::load(from)?;
+    if original.is_project() {
+        ensure!(solution.is_none(), "a project has no reference of its own; each part has one");
+        original.holds_for_each_lab(out, |part, out| {
+            duplicate(&folder.join(&part.manifest.id), part, None, out).map(|()| true)
+        })?;
+        let mut manifest = original.manifest_over_parts();
+        manifest.id = id_for(folder)?;
+        return write(folder, with_manifest(Files::new(), &toml::to_string(&manifest)?));
+    }
     let mut changes = format!("id = {}\n", toml::Value::from(id_for(folder)?));
     let mut files = original.standalone_files()?;
-    files.extend(copy::samples(&original)?);
+    files.extend(copy::samples(original)?);
     let is_replaced = solution.is_some();
     let solution = match solution {
         None => original.reference_path().as_deref().map(Solution::open).transpose()?,

@@ -3,6 +3,9 @@
 use super::compiled::Product;
 use crate::language::Source;
 
+/// How the doubt begins, by which the grader knows it.
+pub const SEVERAL_PROGRAMS: &str = "There are several programs here";
+
 /// Picks from the files that have a `main`. Copies count once, and a file under a quarter of the
 /// size of the largest is taken for an IDE's template. Beyond that, labcheck does not guess.
 pub fn choose(
@@ -15,8 +18,8 @@ pub fn choose(
         Some((first, rest)) if rest.iter().any(|other| other.text.trim() != first.text.trim()) => {
             let names: Vec<&str> = candidates.iter().map(|source| source.name.as_str()).collect();
             Err(Product::Doubtful(format!(
-                "There are several programs here ({}), and labcheck cannot tell which one is \
-                 meant. Give only that one.",
+                "{SEVERAL_PROGRAMS} ({}), and labcheck cannot tell which one is meant. Give only \
+                 that one.",
                 names.join(", ")
             )))
         }

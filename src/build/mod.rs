@@ -27,6 +27,7 @@ use crate::limits::Limits;
 use crate::run::{self, Builtin, Confinement, Program};
 use crate::submission::Submission;
 use compiled::{Compiled, Product};
+pub use entry::SEVERAL_PROGRAMS;
 pub use harness::functions_called;
 
 pub enum Outcome {

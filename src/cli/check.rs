@@ -8,7 +8,7 @@ use super::Outcome;
 use super::output::Output;
 use crate::assignment::Assignment;
 use crate::build::Toolchains;
-use crate::grader::Grader;
+use crate::grader::{Grader, Unchecked};
 use crate::judge::{Options, Report, Status};
 use crate::language::Language;
 use crate::report::{self, Format, Request};
@@ -105,9 +105,20 @@ impl Check<'_> {
             }
             Err(why) => return Err(why),
         };
+        match self.report(&submission) {
+            Err(error) if args.format == Format::Gradescope => {
+                let Unchecked(why) = error.downcast()?;
+                Ok((report::gradescope::refusal(&why)?, Outcome::SomethingFailed))
+            }
+            done => done,
+        }
+    }
+
+    fn report(&self, submission: &Submission) -> Result<(String, Outcome)> {
+        let args = self.args;
         // First, so that even an unconfined program has no hidden input to pass on.
-        let open = self.open_grader.as_ref().map(|grader| grader.grade(&submission)).transpose()?;
-        let mut report = self.grader.grade(&submission)?;
+        let open = self.open_grader.as_ref().map(|grader| grader.grade(submission)).transpose()?;
+        let mut report = self.grader.grade(submission)?;
         if let Some(open) = open {
             report = report::conceal(&report, open);
         }

@@ -21,6 +21,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let assignment = Assignment::load(&args.assignment)?;
+    assignment.ensure_no_project("reference")?;
     if assignment.manifest.reference.is_none() {
         let bundle = assignment.clone().without_hidden_cases();
         if let Some(sample) = Sample::of(&bundle) {

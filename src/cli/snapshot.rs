@@ -18,6 +18,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let assignment = Assignment::load(&args.assignment)?;
-    let fresh = snapshots::run(&assignment, args.accept, &mut super::output::Output)?;
+    let fresh = assignment.holds_for_each_lab(&mut super::output::Output, |lab, out| {
+        snapshots::run(lab, args.accept, out)
+    })?;
     Ok(if args.check && !fresh { Outcome::SomethingFailed } else { Outcome::Done })
 }

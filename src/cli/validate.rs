@@ -22,6 +22,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let assignment = Assignment::load(&args.assignment)?;
     let mutation = Mutation { solution: args.solution.as_deref(), most: args.mutants };
-    let sound = validate::run(&assignment, &mutation, &mut Output)?;
+    if args.solution.is_some() {
+        assignment.ensure_no_project("validate")?;
+    }
+    let sound = assignment
+        .holds_for_each_lab(&mut Output, |lab, out| validate::run(lab, &mutation, out))?;
     Ok(if sound { Outcome::Done } else { Outcome::SomethingFailed })
 }

@@ -22,8 +22,8 @@ pub use checks::learned::{Change, change};
 pub use checks::shows_something;
 pub use play::lines::Lines;
 pub use report::{
-    Answer, Answers, Question, REPORT_VERSION, Report, ScreenLine, ShownFile, ShownRun, Status,
-    Verdict, hundredths,
+    Answer, Answers, Question, REPORT_VERSION, Report, ScreenLine, Section, ShownFile, ShownRun,
+    Status, Verdict, hundredths,
 };
 pub use runs::RunRequest;
 pub use text::ending::explanation;
@@ -144,6 +144,7 @@ pub fn judge(
         runs_made: 0,
         toolchain,
         sandbox,
+        parts: Vec::new(),
     };
     report.total();
     Ok(report)

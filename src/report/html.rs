@@ -165,7 +165,9 @@ fn render(
         pages
     });
     let requirements = report.requirements.iter().map(|verdict| {
+        let part = report.parts.iter().find(|part| part.has(verdict));
         context! {
+            part => part.map(|part| context! { title => &part.title, chosen => &part.chosen, score => wording::part_score(part) }),
             verdict => Serde(verdict),
             share => wording::share(verdict),
             standing => wording::standing(verdict),

@@ -21,7 +21,18 @@ pub fn report(report: &Report, request: Request) -> String {
         page.line(paint(DIM, &format!("Checked: {}", report.files.join(", "))));
     }
     page.line("");
-    page.list(&report.requirements);
+    if report.parts.is_empty() {
+        page.list(&report.requirements);
+    }
+    for (at, part) in report.parts.iter().enumerate() {
+        let heading = paint(BOLD, &format!("{}: {}", part.title, wording::part_score(part)));
+        page.line(format!("{}{heading}", if at == 0 { "" } else { "\n" }));
+        page.line(format!("  {}", paint(DIM, &part.chosen)));
+        let own = report.requirements.iter().filter(|verdict| part.has(verdict));
+        page.list(
+            &own.filter(|verdict| verdict.message != part.chosen).cloned().collect::<Vec<_>>(),
+        );
+    }
     for verdict in wording::findings(report) {
         let (word, style) = badge(verdict.status);
         let heading = paint(BOLD, &format!("{} ({})", verdict.id, wording::share(verdict)));

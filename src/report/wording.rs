@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::table;
-use crate::judge::{Report, ScreenLine, ShownRun, Status, Verdict, hundredths};
+use crate::judge::{Report, ScreenLine, Section, ShownRun, Status, Verdict, hundredths};
 use crate::reference::Draw;
 use crate::run::END_OF_INPUT;
 use crate::text::clip;
@@ -38,6 +38,11 @@ pub fn score(report: &Report) -> String {
         lost => points(lost),
     };
     format!("{earned} so far: {lost} lost, {} still open.", points(report.open_points))
+}
+
+pub fn part_score(part: &Section) -> String {
+    let open = (part.open_points > 0.0).then(|| format!(", {} open", points(part.open_points)));
+    format!("{} of {}{}", points(part.score), points(part.max_score), open.unwrap_or_default())
 }
 
 pub fn share(verdict: &Verdict) -> String {

@@ -12,6 +12,7 @@ use tokio::time::{sleep, timeout};
 
 use super::refusal::Refusal;
 use crate::cancel;
+use crate::grader::Unchecked;
 
 pub struct Pace {
     /// After this a check moves to the slow lane, and the next in line starts.
@@ -102,7 +103,10 @@ impl Queue {
                 _ = timeout(self.pace.longest, reply.closed()) => None,
             };
             let _ = reply.send(match ended {
-                Some(Ok(checked)) => checked.map_err(Refusal::own_failure),
+                Some(Ok(checked)) => checked.map_err(|error| match error.downcast() {
+                    Ok(Unchecked(why)) => Refusal::Unusable(why),
+                    Err(error) => Refusal::own_failure(error),
+                }),
                 Some(Err(panic)) => Err(Refusal::own_failure(panic)),
                 None => Err(Refusal::TookTooLong(self.pace.longest)),
             });

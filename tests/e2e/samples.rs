@@ -5,10 +5,16 @@ use std::path::Path;
 
 use crate::support::{labcheck, repo, report, with_status};
 
+/// A project has only its parts' samples.
+fn labs() -> Vec<std::path::PathBuf> {
+    let folders = std::fs::read_dir(repo("fixtures")).unwrap().map(|entry| entry.unwrap().path());
+    let manifest = |folder: &Path| std::fs::read_to_string(folder.join("assignment.toml")).unwrap();
+    folders.filter(|folder| !manifest(folder).contains("[[part]]")).collect()
+}
+
 #[test]
 fn every_sample_gets_its_label() {
-    let folders: Vec<_> =
-        std::fs::read_dir(repo("fixtures")).unwrap().map(|e| e.unwrap().path()).collect();
+    let folders = labs();
     assert!(!folders.is_empty());
     let mut problems = String::new();
     for folder in folders.iter().filter(|folder| folder.is_dir()) {
@@ -78,7 +84,7 @@ fn a_probe_that_spins_takes_no_time_from_a_slow_valid_run() {
 
 #[test]
 fn each_plain_solution_matches_the_snapshots_exactly() {
-    for folder in std::fs::read_dir(repo("fixtures")).unwrap().map(|entry| entry.unwrap().path()) {
+    for folder in labs() {
         let plain = ["samples/plain.cpp", "samples/plain"].map(|name| folder.join(name));
         let mut check = labcheck();
         check.arg("check").arg(&folder).args(plain.iter().find(|path| path.exists()));
