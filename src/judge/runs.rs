@@ -6,12 +6,15 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::play::lines::Lines;
+use super::play::pauses;
 use super::text::{ending, screen};
 use crate::assignment::{Assignment, Case};
 use crate::run::{Allowance, Ending, Limit, Plan, Program, Transcript, Turn, Typist};
 
 /// Once this many retries have failed too, the fault is not the steering's.
 const MOST_FAILED_RETRIES: u32 = 2;
+/// Once pauses were looked for this often in vain, a run that goes astray has another cause.
+const MOST_VAIN_SEARCHES: u32 = 3;
 
 /// Each kind of run has an allowance of its own.
 #[derive(Clone, Copy, PartialEq)]
@@ -124,6 +127,9 @@ pub struct Runs<'a> {
     names: HashMap<String, u32>,
     cases: BTreeMap<String, Rc<Run>>,
     failed_retries: u32,
+    /// The prompts at which the program only waits for Enter.
+    pauses: Vec<String>,
+    vain_searches: u32,
     /// By `Kind`.
     allowances: [Allowance; 3],
     pub first: Option<Rc<Run>>,
@@ -155,6 +161,8 @@ impl<'a> Runs<'a> {
             names: HashMap::new(),
             cases: BTreeMap::new(),
             failed_retries: 0,
+            pauses: Vec::new(),
+            vain_searches: 0,
             first: None,
             asked_for: None,
             fault: None,
@@ -176,10 +184,32 @@ impl<'a> Runs<'a> {
         if let Some(record) = self.cases.get(&case.name) {
             return Ok(record.clone());
         }
-        let record =
-            self.make(RunRequest::of(case), &mut self.typing(&case.input, Some(&case.name)))?;
+        let attempt = |runs: &mut Self| {
+            runs.attempt(RunRequest::of(case), &mut runs.typing(&case.input, Some(&case.name)))
+        };
+        let mut run = attempt(self)?;
+        if self.find_pauses(case, &run)? {
+            run = attempt(self)?;
+        }
+        let record = self.keep(run);
         self.cases.insert(case.name.clone(), record.clone());
         Ok(record)
+    }
+
+    /// Whether the run went astray at a pause, which is then known for all later runs.
+    fn find_pauses(&mut self, case: &Case, run: &Run) -> Result<bool> {
+        let snapshot = self.assignment.snapshots.get(&case.name).filter(|_| case.call.is_none());
+        let Some(snapshot) = snapshot.filter(|_| self.vain_searches < MOST_VAIN_SEARCHES) else {
+            return Ok(false);
+        };
+        let (known, mut has_tried) = (self.pauses.clone(), false);
+        let found = pauses::find(run, &snapshot.transcript.turns, case.input.len(), |more| {
+            (self.pauses, has_tried) = ([&known, more].concat(), true);
+            self.experiment(case, run.request.plan.clone())
+        })?;
+        self.vain_searches += u32::from(has_tried && found.is_none());
+        self.pauses = [known, found.clone().unwrap_or_default()].concat();
+        Ok(found.is_some())
     }
 
     /// Types `lines` in order.
@@ -190,8 +220,10 @@ impl<'a> Runs<'a> {
     ) -> impl FnMut(&mut dyn Program, &Plan) -> Result<(Transcript, Vec<usize>)> + use<'a, 'b> {
         let snapshot = case.and_then(|name| self.assignment.snapshots.get(name));
         let model = snapshot.map_or(&[][..], |snapshot| &snapshot.transcript.turns);
+        let pauses = self.pauses.clone();
         move |program, plan| {
             let mut typist = Lines::new(lines, model);
+            typist.pauses.clone_from(&pauses);
             let reply: &mut Typist = &mut |turns| Ok(typist.reply(turns));
             Ok((program.run(plan, reply)?, typist.typed_in))
         }
@@ -199,7 +231,8 @@ impl<'a> Runs<'a> {
 
     pub fn run(&mut self, request: RunRequest, attempt: &mut Attempt<'_>) -> Result<Rc<Run>> {
         let probe = request.probe;
-        let record = self.make(request, attempt)?;
+        let run = self.attempt(request, attempt)?;
+        let record = self.keep(run);
         if !probe {
             self.count(&record);
         }
@@ -243,7 +276,8 @@ impl<'a> Runs<'a> {
         }
     }
 
-    fn make(&mut self, mut request: RunRequest, attempt: &mut Attempt<'_>) -> Result<Rc<Run>> {
+    /// A steered run that ends badly is made again without its draws.
+    fn attempt(&mut self, mut request: RunRequest, attempt: &mut Attempt<'_>) -> Result<Run> {
         let has_retry = !request.probe
             && !request.plan.draws.is_empty()
             && self.failed_retries < MOST_FAILED_RETRIES;
@@ -263,6 +297,10 @@ impl<'a> Runs<'a> {
                 run = retry;
             }
         }
+        Ok(run)
+    }
+
+    fn keep(&mut self, run: Run) -> Rc<Run> {
         self.flooded |= run.ending == Ending::Limit(Limit::Output);
         self.printed += run.turns.iter().map(|turn| turn.output.len()).sum::<usize>();
         let mut run = Rc::new(run);
@@ -270,7 +308,7 @@ impl<'a> Runs<'a> {
         if run.cut.is_some() {
             self.cut.get_or_insert_with(|| run.clone());
         }
-        Ok(run)
+        run
     }
 
     /// A run that could still fail `finishes` is always made, and in full.

@@ -203,3 +203,20 @@ fn show_prints_markdown_and_no_hidden_case() {
     let text = author.run("show lab", "").success();
     assert!(!stdout(&text).contains("secret") && !stdout(&text).contains("hush"));
 }
+
+#[test]
+fn a_pause_in_unusual_words_costs_nothing_in_fixed_wording() {
+    let solution = "a = int(input('First: '))\nb = int(input('Second: '))\nprint('Sum', a + b)\n";
+    let author = Author::with(&[("sum.py", solution)]);
+    author.run("new lab --reference sum.py --wording fixed", "3\n4\n").success();
+    let paused = format!("input('Ready when you are')\n{solution}")
+        .replace("b = int", "input('Catch your breath, then give the signal...')\nb = int");
+    assert_eq!(author.judged("a.py", &paused), verdicts("", ""));
+    assert_eq!(
+        author.judged("a.py", &paused.replace("a + b", "a - b")),
+        verdicts("transcript", "")
+    );
+    // A question that wants a value is no pause.
+    let greedy = solution.replace("print", "c = int(input('Third: '))\nprint");
+    assert!(author.judged("a.py", &greedy).0.contains("finishes"));
+}

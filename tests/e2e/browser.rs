@@ -43,11 +43,7 @@ impl Browser {
         let names = ["chromium", "chromium-browser", "google-chrome"];
         let chromium = names.iter().find_map(|name| which::which(name).ok());
         let (Some(chromium), Ok(driver)) = (chromium, which::which("chromedriver")) else {
-            let missing = "this test needs chromium and chromedriver on PATH";
-            assert!(std::env::var_os("CI").is_none(), "{missing}");
-            // Written past the harness, which hides what a passing test prints.
-            let line = format!("skipped: {missing}\n");
-            std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+            crate::support::skip("chromium and chromedriver on PATH");
             return None;
         };
         let home = tempfile::tempdir().unwrap();

@@ -1,6 +1,6 @@
 //! Types a fixed list of lines, and deals with the questions that are no part of it.
 
-use super::habits::is_yes_or_no;
+use super::habits::{is_yes_or_no, prompt_key};
 use super::side_prompt::{SidePrompt, side_prompt};
 use crate::judge::text::screen::plain;
 use crate::run::{Reply, Turn};
@@ -16,6 +16,9 @@ pub struct Lines<'a> {
     model: &'a [Turn],
     /// The turn in which each line was typed.
     pub typed_in: Vec<usize>,
+    /// The prompts that were found to be pauses, whatever their words.
+    pub pauses: Vec<String>,
+    prompt: String,
     /// How many reads in a row came with no words.
     silent: usize,
     paused: bool,
@@ -25,7 +28,16 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(lines: &'a [String], model: &'a [Turn]) -> Self {
-        Self { lines, model, typed_in: Vec::new(), silent: 0, paused: false, verbatim: false }
+        Self {
+            lines,
+            model,
+            typed_in: Vec::new(),
+            pauses: Vec::new(),
+            prompt: String::new(),
+            silent: 0,
+            paused: false,
+            verbatim: false,
+        }
     }
 
     /// For the reference, which the lines were written for.
@@ -53,6 +65,8 @@ impl<'a> Lines<'a> {
                 })
         };
         let asked = asked.filter(|asked| next.is_none() || !(self.verbatim || is_meant(asked)));
+        self.prompt = prompt_key(&question, &self.prompt);
+        let asked = asked.or(self.pauses.contains(&self.prompt).then_some(SidePrompt::Pause));
         let was_paused = std::mem::replace(&mut self.paused, asked == Some(SidePrompt::Pause));
         if !is_silent {
             self.silent = 0;
@@ -82,7 +96,7 @@ impl<'a> Lines<'a> {
     }
 }
 
-fn asks_for_a_value(question: &str) -> bool {
+pub fn asks_for_a_value(question: &str) -> bool {
     let left_on_the_line = !question.rsplit('\n').next().unwrap_or_default().trim().is_empty();
     let question = question.trim_end();
     question.ends_with(['?', ':', '>']) || (left_on_the_line && !question.ends_with(['.', '!']))

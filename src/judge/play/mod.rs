@@ -4,6 +4,7 @@ pub mod closing;
 pub mod draws;
 pub mod habits;
 pub mod lines;
+pub mod pauses;
 pub mod player;
 pub mod search;
 pub mod side_prompt;

@@ -52,8 +52,7 @@ fn a_shard_that_does_not_fit_is_named() {
 #[test]
 fn the_documented_recipe_for_gnu_parallel_works() {
     if which::which("parallel").is_err() {
-        assert!(std::env::var_os("CI").is_none(), "this test needs GNU parallel on PATH");
-        return writeln!(std::io::stderr(), "skipped: this test needs GNU parallel").unwrap();
+        return crate::support::skip("GNU parallel");
     }
     let page = include_str!("../../../docs/scaling.md");
     let recipe = page.split("```sh\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
