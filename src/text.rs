@@ -95,12 +95,13 @@ pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
 
 /// `word` as one argument of a POSIX shell.
 pub fn shell_word(word: &str) -> String {
+    // The crate would quote `--size=3` and `1,2`, which no shell needs in an argument.
     let plain = |c: char| c.is_ascii_alphanumeric() || "_-./:,=+@".contains(c);
     if !word.is_empty() && word.chars().all(plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
+        return word.to_owned();
     }
+    let quoted = shlex::Quoter::new().allow_nul(true).quote(word);
+    quoted.expect("only a zero byte is ever refused").into_owned()
 }
 
 #[cfg(test)]
@@ -135,6 +136,19 @@ mod tests {
             ),
         ] {
             assert_eq!(decode(&encode(text, encoding)), text);
+        }
+    }
+
+    #[test]
+    fn a_shell_word_is_quoted_only_where_it_must_be() {
+        for (word, quoted) in [
+            ("--size=1,2", "--size=1,2"),
+            ("", "''"),
+            ("my game (1).py", "'my game (1).py'"),
+            ("Ada's lab", "\"Ada's lab\""),
+            ("$HOME; *", "'$HOME; *'"),
+        ] {
+            assert_eq!(shell_word(word), quoted);
         }
     }
 
