@@ -116,9 +116,17 @@ template <class Float, class Engine> Float next_fraction(Engine &engine, void *f
     template <> template <> Int uniform_int_distribution<Int>::operator()(Engine &engine, const param_type &range) { \
         return next_int<Int>(engine, range, FRAME); \
     }
+/* Clang names a specialisation after the namespace that it is written in. */
+#if _GLIBCXX_RELEASE >= 16 && !defined _GLIBCXX_USE_OLD_GENERATE_CANONICAL
+#define BESIDE_CANONICAL inline namespace _V2
+#else
+#define BESIDE_CANONICAL extern "C++"
+#endif
 #define FRACTIONS(Engine, Float) \
+    BESIDE_CANONICAL { \
     template <> Float generate_canonical<Float, numeric_limits<Float>::digits, Engine>(Engine &engine) { \
         return next_fraction<Float>(engine, FRAME); \
+    } \
     }
 #define DISTRIBUTIONS(Engine) \
     INTS(Engine, short) INTS(Engine, int) INTS(Engine, long) INTS(Engine, long long) \

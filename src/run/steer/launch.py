@@ -264,6 +264,13 @@ def pin_locale() -> None:
     replace(locale, setlocale=setlocale)
 
 
+def let_int_be_integer() -> None:
+    """`int.is_integer` came with 3.12. Reading a program cannot tell it from the `float` method."""
+    if not hasattr(int, "is_integer"):
+        gc.get_referents(vars(int))[0]["is_integer"] = lambda _: True
+        sys._clear_type_cache()
+
+
 def uses_locale() -> bool:
     for folder, _, names in os.walk(FOLDER):
         for name in [name for name in names if name.endswith(".py") and not os.path.islink(os.path.join(folder, name))]:
@@ -334,6 +341,7 @@ def main() -> None:
     steer_random()
     pin_time()
     pin_system()
+    let_int_be_integer()
     if uses_locale():
         pin_locale()
     with open(MAIN_FILE, encoding="utf-8") as file:
@@ -343,11 +351,12 @@ def main() -> None:
         for name in sorted(PURE_MODULES.intersection(code.co_names)):
             __import__(name)
     sys.path[0] = FOLDER
+    # A child's collector then looks at the child's own objects alone.
+    gc.freeze()
+    # Not before: what a frozen module holds is never finalised, and an open file never flushed.
     program = types.ModuleType("__main__")
     program.__file__ = MAIN_FILE
     sys.modules["labcheck"], sys.modules["__main__"] = sys.modules["__main__"], program
-    # A child's collector then looks at the child's own objects alone.
-    gc.freeze()
     steering = os.environ["LABCHECK_STEERING"]
     if steering == "serve":
         serve()

@@ -50,6 +50,7 @@ const STATIC_CALLS: &[Redirection] = &[
     ("java/util/UUID", "randomUUID", "()", "uuid"),
     ("java/util/random/RandomGenerator", "getDefault", "()", "generator"),
     ("java/util/random/RandomGenerator", "of", "(", "generator"),
+    ("java/lang/IO", "readln", "(", "readln"),
     ("java/lang/System", "nanoTime", "()", "nanoTime"),
     ("java/lang/System", "currentTimeMillis", "()", "currentTimeMillis"),
     ("java/lang/System", "exit", "(", "exit"),
@@ -192,23 +193,49 @@ mod tests {
     use super::super::classfile::class_around;
     use super::*;
 
+    /// Instructions with no operand, and with one and two bytes of it.
+    fn sound_code() -> impl Strategy<Value = Vec<u8>> {
+        let instruction = prop_oneof![
+            (0..0x10u8).prop_map(|plain| vec![plain]),
+            any::<u8>().prop_map(|byte| vec![0x10, byte]),
+            (0xb2..=0xb8u8, any::<[u8; 2]>()).prop_map(|(call, [high, low])| vec![call, high, low]),
+        ];
+        prop::collection::vec(instruction, 0..40).prop_map(|code| code.concat())
+    }
+
     proptest! {
         #![proptest_config(crate::testing::seeded(256))]
 
         #[test]
-        fn a_class_that_calls_nothing_special_is_unchanged(code: Vec<u8>) {
+        fn a_class_that_calls_nothing_special_is_unchanged(code in sound_code()) {
             let bytes = class_around(&code);
-            let written = redirect(ClassFile::parse(&bytes).unwrap());
-            prop_assert!(written.is_none_or(|written| written == bytes));
+            prop_assert_eq!(redirect(ClassFile::parse(&bytes).unwrap()), Some(bytes));
         }
 
         #[test]
-        fn damage_is_refused_or_carried_through(code: Vec<u8>, at: usize, byte: u8) {
+        fn a_call_is_pointed_at_its_hook(code in sound_code(), call in prop::sample::select(STATIC_CALLS)) {
+            let (owner, name, descriptor, hook) = call;
+            let mut class = ClassFile::parse(&class_around(&code)).unwrap();
+            let member = Constant::Member {
+                tag: METHOD_TAG,
+                class: class.add_class(owner).unwrap(),
+                name_and_type: class.add_name_and_type(name, descriptor).unwrap(),
+            };
+            let (index, body) = (class.pool.len(), class.body.clone());
+            class.pool.push(member);
+            let written = ClassFile::parse(&redirect(class).unwrap()).unwrap();
+            prop_assert_eq!(written.member(index), Some((HOOKS, hook, descriptor)));
+            prop_assert_eq!(written.body, body);
+        }
+
+        #[test]
+        fn damage_is_refused_or_carried_through(code in sound_code(), at: usize, byte: u8) {
             let mut bytes = class_around(&code);
+            let rewrite = |bytes: &[u8]| ClassFile::parse(bytes).and_then(redirect);
+            prop_assert!(rewrite(&bytes).is_some());
             let at = at % bytes.len();
             bytes[at] = byte;
-            let written = ClassFile::parse(&bytes).and_then(redirect);
-            prop_assert!(written.is_none_or(|written| written.len() == bytes.len()));
+            prop_assert!(rewrite(&bytes).is_none_or(|written| written == bytes));
         }
     }
 }

@@ -28,6 +28,14 @@ public final class Hooks {
     }
     public static UUID uuid() { return new UUID(Run.current.entropy.nextLong(), Run.current.entropy.nextLong()); }
 
+    /** The library keeps one reader for the life of the JVM, which would belong to the first run. */
+    public static String readln() throws IOException { return Run.current.lines().readLine(); }
+    public static String readln(String prompt) throws IOException {
+        System.out.print(prompt);
+        System.out.flush();
+        return readln();
+    }
+
     public static long nanoTime() { return Run.current.now(); }
     public static long currentTimeMillis() { return nanoTime() / 1_000_000; }
     public static Instant instant() { return Instant.ofEpochSecond(0, nanoTime()); }

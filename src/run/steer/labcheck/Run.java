@@ -1,5 +1,8 @@
 package labcheck;
 
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+
 /** The draws, the clock and the entropy of one run. */
 final class Run {
     static final long SECOND = 1_000_000_000L;
@@ -20,6 +23,7 @@ final class Run {
     private int nextDraw, drawsNoted, drawsHeld, seedsNoted, readings;
     private long nanoseconds;
     private Random shared;
+    private BufferedReader lines;
 
     Run(String steering) {
         String[] fields = steering.replace("!", "").split(" ", -1);
@@ -78,6 +82,12 @@ final class Run {
     synchronized Random shared() {
         if (shared == null) shared = new Random.ThreadLocal();
         return shared;
+    }
+
+    /** The reader behind IO.readln. */
+    synchronized BufferedReader lines() {
+        if (lines == null) lines = new BufferedReader(new InputStreamReader(System.in));
+        return lines;
     }
 
     synchronized void pass(long length) {
