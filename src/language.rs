@@ -1,10 +1,18 @@
 //! The languages that students write in, and their source files.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::text::pattern;
+
+pub static MODULE_IMPORT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u)(\bimport\s+)module(\s+[\w.]+\s*;)"));
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -86,12 +94,21 @@ impl Source {
                 false => std::ops::ControlFlow::Continue(()),
             }
         };
-        let bytes = self.text.as_bytes();
+        let text = self.parsable_text();
+        let bytes = text.as_bytes();
         parser.parse_with_options(
             &mut |at, _| bytes.get(at..).unwrap_or_default(),
             None,
             Some(tree_sitter::ParseOptions::new().progress_callback(&mut progress)),
         )
+    }
+
+    /// Java's grammar does not know `import module`, which it can read as any other import.
+    fn parsable_text(&self) -> Cow<'_, str> {
+        match self.language {
+            Language::Java => MODULE_IMPORT.replace_all(&self.text, "${1}      ${2}"),
+            _ => Cow::Borrowed(&self.text),
+        }
     }
 }
 

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
+use super::additions::release_name;
+use crate::language::Language;
 use crate::limits::Limits;
 use crate::run::Limit;
 
@@ -17,6 +19,12 @@ pub enum Product {
 }
 
 impl Product {
+    /// It is written for a release of its language that `toolchain` does not know.
+    pub fn too_new(language: Language, release: u32, toolchain: &str, shown: &str) -> Self {
+        let needed = release_name(language, release);
+        Self::Doubtful(format!("It needs {needed}, which is too new for {toolchain}.\n{shown}"))
+    }
+
     /// The compiler was stopped at one of its limits.
     pub fn too_demanding(limit: Limit, limits: &Limits) -> Result<Self> {
         let what = match limit {

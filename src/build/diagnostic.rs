@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use regex::Regex;
 
 use crate::language::Source;
-use crate::text::{clip, file_name, pattern};
+use crate::text::{boundary, clip, file_name, pattern};
 
 const LONGEST_MESSAGE: usize = 300;
 const MOST_WARNINGS: usize = 5;
@@ -25,6 +25,15 @@ pub struct Place {
     pub line: usize,
     /// In characters, from 1.
     pub column: usize,
+}
+
+impl Place {
+    /// Of a byte in the text of that source.
+    pub fn at(source: usize, text: &str, byte: usize) -> Self {
+        let before = &text[..byte];
+        let in_line = before.rsplit('\n').next().unwrap_or_default();
+        Self { source, line: before.matches('\n').count() + 1, column: in_line.chars().count() + 1 }
+    }
 }
 
 /// Reads lines of the form `FILE:LINE:COLUMN: error: MESSAGE`. An error inside a library header is
@@ -66,8 +75,27 @@ fn source_named(path: &str, sources: &[Source]) -> Option<usize> {
 }
 
 impl Diagnostic {
+    pub fn error(message: String, place: Place) -> Self {
+        Self { is_error: true, message, place: Some(place) }
+    }
+
     fn short_message(&self) -> String {
         clip(self.message.split(" [-").next().unwrap_or_default(), LONGEST_MESSAGE)
+    }
+
+    /// The line that it is about; empty if it has no place.
+    pub fn line_in<'a>(&self, sources: &'a [Source]) -> &'a str {
+        let line = |at: Place| sources[at.source].text.lines().nth(at.line.saturating_sub(1));
+        self.place.and_then(line).unwrap_or("")
+    }
+
+    /// For a compiler that counts bytes.
+    pub fn count_column_in_characters(&mut self, sources: &[Source]) {
+        let line = self.line_in(sources);
+        if let Some(place) = &mut self.place {
+            let before = &line[..boundary(line, place.column.saturating_sub(1))];
+            place.column = before.chars().count() + 1;
+        }
     }
 
     /// The message, above the line that it is about.
@@ -75,7 +103,7 @@ impl Diagnostic {
         let message = self.short_message();
         let Some(place) = self.place else { return format!("error: {message}") };
         let source = &sources[place.source];
-        let line = source.text.lines().nth(place.line.saturating_sub(1)).unwrap_or("");
+        let line = self.line_in(sources);
         let mut columns = line.char_indices().map(|(at, c)| at..at + c.len_utf8());
         let span = columns.nth(place.column.saturating_sub(1)).unwrap_or(line.len()..line.len());
         let snippet = Snippet::source(line)

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::harness::{Harness, Harnessed, Main};
 use super::native::syntax::is_header;
 use super::outline::{defined, is_test, may_define, stem, words};
-use super::{Build, Outcome, Project, Toolchains, left_out};
+use super::{Build, Outcome, Project, Toolchains, left_out, spaces};
 use crate::assignment::{Assignment, Case, Check};
 use crate::language::{Language, Source};
 use crate::run::{Calls, DataFiles, Program};
@@ -63,8 +63,9 @@ impl Toolchains {
         &self,
         assignment: &Assignment,
         submission: &Submission,
-        own: Vec<Source>,
+        mut own: Vec<Source>,
     ) -> Result<Build> {
+        let respaced = spaces::make_plain(&mut own);
         let manifest = &assignment.manifest;
         let calls = manifest.cases.iter().filter(|case| case.call.is_some()).collect_vec();
         let driver = assignment.driver();
@@ -113,7 +114,7 @@ impl Toolchains {
         build
             .notes
             .retain(|note| !note.starts_with("driver/") && !note.starts_with("LabcheckCalls"));
-        build.notes.splice(..0, submission.notes.clone());
+        build.notes.splice(..0, submission.notes.iter().cloned().chain(respaced));
         build.notes.extend(left_out(&unused));
         Ok(Build { sources: used, ..build })
     }

@@ -1,18 +1,22 @@
 //! Turns a submission into a program.
 
+mod additions;
 mod compiled;
 mod diagnostic;
 mod entry;
 mod harness;
+mod installed;
 mod java;
 mod lab;
 mod native;
 mod outline;
 mod python;
+mod spaces;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 mod toolchain;
 
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
@@ -28,6 +32,8 @@ use crate::run::{self, Builtin, Confinement, Program};
 use crate::submission::Submission;
 use compiled::{Compiled, Product};
 pub use harness::functions_called;
+use installed::Installed;
+pub use installed::{Newest, newest_toolchain};
 
 pub enum Outcome {
     /// Drop it on the thread that ran it.
@@ -98,6 +104,11 @@ fn left_out(unused: &[Source]) -> Option<String> {
 /// How one language is built and run.
 trait Builder: Send + Sync {
     fn version(&self) -> &str;
+    /// Orders the toolchains of one kind.
+    fn release(&self) -> u32;
+    /// The tools of its kind on this machine that may be newer.
+    fn others(&self) -> Vec<PathBuf>;
+    fn open_other(&self, tool: &Path) -> Result<Box<dyn Builder>>;
     fn compile(&self, site: &Site, project: &Project<'_>, limits: &Limits) -> Result<Compiled>;
     /// Compiles for the warnings alone, if this compiler can look more closely than a build does.
     fn examine(&self, _: &Site, _: &[Source], _: &Limits) -> Result<Option<Vec<String>>> {
@@ -142,9 +153,10 @@ impl<T> Once<T> {
 pub struct Toolchains {
     site: Site,
     keeps_work: bool,
-    native: Once<native::Native>,
-    java: Once<java::Java>,
-    python: Once<python::Python>,
+    uses_newer: bool,
+    native: Once<Installed>,
+    java: Once<Installed>,
+    python: Once<Installed>,
 }
 
 impl Toolchains {
@@ -153,6 +165,7 @@ impl Toolchains {
         Ok(Self {
             site: Site { confinement: run::probe()?, cache: Cache::open() },
             keeps_work: true,
+            uses_newer: installed::may_use_newer(),
             native: Once::default(),
             java: Once::default(),
             python: Once::default(),
@@ -173,17 +186,19 @@ impl Toolchains {
         self.keeps_work.then_some(&self.site.cache)
     }
 
-    fn builder(&self, language: Language) -> Result<Arc<dyn Builder>> {
-        Ok(match language {
-            Language::C | Language::Cpp => self.native.get(native::Native::find)?,
-            Language::Java => self.java.get(java::Java::find)?,
-            Language::Python => self.python.get(python::Python::find)?,
-        })
+    fn installed(&self, language: Language) -> Result<Arc<Installed>> {
+        let slot = match language {
+            Language::C | Language::Cpp => &self.native,
+            Language::Java => &self.java,
+            Language::Python => &self.python,
+        };
+        slot.get(|| Installed::find(language, self.uses_newer))
     }
 
-    /// The compiler for `language` and its version, or how to install one.
+    /// The version of the compiler for `language`, then a line for each other that may be used.
+    /// An error says how to install one.
     pub fn version(&self, language: Language) -> Result<String> {
-        Ok(self.builder(language)?.version().to_owned())
+        Ok(self.installed(language)?.fingerprint())
     }
 
     /// Builds a program by itself, from the sources that are in one of `languages` (any, if empty).
@@ -193,40 +208,71 @@ impl Toolchains {
         languages: &[Language],
         limits: &Limits,
     ) -> Result<Build> {
-        let sources = submission.sources_in(languages);
+        let mut sources = submission.sources_in(languages);
         if sources.is_empty() {
             let Some(executable) = &submission.executable else {
                 anyhow::bail!(submission.why_unusable(languages).unwrap_or_default());
             };
-            let program = self
-                .native
-                .get(native::Native::find)?
-                .load_executable(&self.site, executable, limits)?;
+            let program =
+                native::Native::find()?.load_executable(&self.site, executable, limits)?;
             return Ok(Build::without_source(program, "none: an executable was given"));
         }
+        let respaced = spaces::make_plain(&mut sources);
         let mut build = self.make(&Project::plain(&sources), limits)?;
         let unused =
             sources.into_iter().filter(|source| !build.sources.contains(source)).collect_vec();
-        build.notes.splice(..0, submission.notes.clone());
+        build.notes.splice(..0, submission.notes.iter().cloned().chain(respaced));
         build.notes.extend(left_out(&unused));
         Ok(build)
     }
 
-    fn make(&self, project: &Project<'_>, limits: &Limits) -> Result<Build> {
-        let builder = self.builder(project.sources[0].language)?;
-        let key = self.key("build", &*builder, project, limits)?;
-        let compiled = match self.cache().and_then(|cache| Compiled::from_bytes(&cache.get(&key)?))
-        {
-            Some(compiled) => compiled,
-            None => {
-                let compiled = builder.compile(&self.site, project, limits)?;
-                if let Some(cache) = self.cache() {
-                    cache.put(&key, compiled.to_bytes()?);
-                }
-                compiled
-            }
-        };
+    fn compile(
+        &self,
+        builder: &dyn Builder,
+        project: &Project<'_>,
+        limits: &Limits,
+    ) -> Result<Compiled> {
+        let key = self.key("build", builder, project, limits)?;
+        if let Some(kept) = self.cache().and_then(|cache| Compiled::from_bytes(&cache.get(&key)?)) {
+            return Ok(kept);
+        }
+        let compiled = builder.compile(&self.site, project, limits)?;
+        if let Some(cache) = self.cache() {
+            cache.put(&key, compiled.to_bytes()?);
+        }
+        Ok(compiled)
+    }
 
+    /// What the usual toolchain does not build goes to a newer one, if there is one that works.
+    fn compile_with_either<'a>(
+        &self,
+        installed: &'a Installed,
+        project: &Project<'_>,
+        limits: &Limits,
+    ) -> Result<(&'a dyn Builder, Compiled)> {
+        let usual = &*installed.usual;
+        let first = self.compile(usual, project, limits);
+        let first_product = first.as_ref().ok().map(|compiled| &compiled.product);
+        if !matches!(first_product, Some(Product::Program(_)))
+            && let Some(newer) = installed.newer()
+            && let Ok(mut second) = self.compile(newer, project, limits)
+        {
+            match (first_product, &second.product) {
+                (Some(Product::Failed(_)), Product::Failed(_)) => {}
+                (_, Product::Program(_)) => {
+                    let (old, new) = (usual.version(), newer.version());
+                    second.notes.push(format!("{old} could not build it, so {new} was used."));
+                    return Ok((newer, second));
+                }
+                _ => return Ok((newer, second)),
+            }
+        }
+        Ok((usual, first?))
+    }
+
+    fn make(&self, project: &Project<'_>, limits: &Limits) -> Result<Build> {
+        let installed = self.installed(project.sources[0].language)?;
+        let (builder, compiled) = self.compile_with_either(&installed, project, limits)?;
         let outcome = match &compiled.product {
             Product::Program(entry) => {
                 Outcome::Built(builder.load(&self.site, &compiled, entry, limits)?)
@@ -257,9 +303,11 @@ impl Toolchains {
         limits: &Limits,
     ) -> Result<Option<Vec<String>>> {
         let Some(first) = sources.first() else { return Ok(None) };
-        let builder = self.builder(first.language)?;
-        let key = self.key("warnings", &*builder, &Project::plain(sources), limits)?;
-        self.remembered(&key, || builder.examine(&self.site, sources, limits))
+        let builder = &*self.installed(first.language)?.usual;
+        let mut sources = sources.to_vec();
+        spaces::make_plain(&mut sources);
+        let key = self.key("warnings", builder, &Project::plain(&sources), limits)?;
+        self.remembered(&key, || builder.examine(&self.site, &sources, limits))
     }
 
     /// What `make` gave for this key before, or else what it gives now.

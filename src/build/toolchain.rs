@@ -5,10 +5,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 
-/// The first of `names` on the `PATH`. A compiler cache is passed over: it needs the home folder.
+/// A compiler cache is passed over: it needs the home folder.
+fn is_cache(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| real.ends_with("ccache"))
+}
+
+/// The first of `names` on the `PATH`.
 pub fn find(names: &[&str], what: &str, packages: [&str; 2]) -> Result<PathBuf> {
-    let is_cache = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real.ends_with("ccache"));
     let mut found = names.iter().flat_map(|name| which::which_all(name).into_iter().flatten());
     let [debian, fedora] = packages;
     let path = found.find(|path| !is_cache(path)).with_context(|| {
@@ -19,6 +24,23 @@ pub fn find(names: &[&str], what: &str, packages: [&str; 2]) -> Result<PathBuf> 
         )
     })?;
     Ok(std::path::absolute(path)?)
+}
+
+/// Every tool with one of `names`, on the `PATH` or in an installation under `shelf`.
+pub fn find_all(names: &[String], shelf: Option<&Path>) -> Vec<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let shelved = shelf.and_then(|shelf| shelf.read_dir().ok()).into_iter().flatten().flatten();
+    let shelved = shelved.map(|installation| installation.path().join("bin")).sorted();
+    let folders = std::env::split_paths(&path).chain(shelved).filter(|folder| folder.is_absolute());
+    let tools = folders.cartesian_product(names).map(|(folder, name)| folder.join(name));
+    let tools = tools.filter(|tool| tool.is_file() && !is_cache(tool));
+    tools.unique_by(|tool| tool.canonicalize().ok()).collect()
+}
+
+/// The names that the releases after `release` have, such as `g++-13`.
+pub fn later_names(prefix: &str, release: u32) -> Vec<String> {
+    const RELEASES_AHEAD: u32 = 10;
+    (1..=RELEASES_AHEAD).map(|step| format!("{prefix}{}", release + step)).collect()
 }
 
 /// Asks a tool about itself. No submission is involved, so this runs unconfined.

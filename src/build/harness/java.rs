@@ -9,6 +9,7 @@ use tree_sitter::Node;
 use super::statements::{Parsed, Statement};
 use super::{Harness, Main, blank, literal};
 use crate::assignment::Case;
+use crate::build::java::compact;
 use crate::build::outline::{defined, name_of, stem};
 use crate::language::{Language, Source, descendants};
 use crate::text::pattern;
@@ -25,6 +26,7 @@ pub fn around(harness: &Harness<'_>, main: Main<'_>) -> (Vec<Source>, Source) {
         .filter(|source| harness.chosen.iter().any(|chosen| chosen.name == source.name))
     {
         let Some(tree) = source.tree() else { continue };
+        let is_compact = compact::is_compact(source);
         for method in
             descendants(tree.root_node()).filter(|node| node.kind() == "method_declaration")
         {
@@ -37,10 +39,11 @@ pub fn around(harness: &Harness<'_>, main: Main<'_>) -> (Vec<Source>, Source) {
             };
             let classes = std::iter::successors(method.parent(), Node::parent)
                 .filter(|node| node.kind().ends_with("_declaration"));
-            homes.push((own, classes.filter_map(name).collect_vec().into_iter().rev().join(".")));
+            let home = classes.filter_map(name).collect_vec().into_iter().rev().join(".");
+            homes.push((own, if home.is_empty() && is_compact { "this".to_owned() } else { home }));
             // A helper beside the student's own `main` is often private.
             let modifiers = method.child(0).into_iter().flat_map(descendants).collect_vec();
-            if modifiers.iter().any(|node| node.kind() == "static") {
+            if is_compact || modifiers.iter().any(|node| node.kind() == "static") {
                 modifiers
                     .iter()
                     .filter(|node| node.kind() == "private")
@@ -63,11 +66,20 @@ pub fn around(harness: &Harness<'_>, main: Main<'_>) -> (Vec<Source>, Source) {
             let bodies: String = cases.iter().map(|case| body(case, &homes, &classes)).collect();
             let imports = "import java.util.*; import java.math.*;";
             let main = "public static void main(String[] labcheckCase)";
+            let calls = match compact::is_compact(harness.chosen[0]) {
+                // Its methods and classes belong to an instance of its class.
+                true => format!(
+                    "{main} {{ new LabcheckInside().labcheckCall(labcheckCase); }} }}\n\
+                     class LabcheckInside extends {} {{ void labcheckCall(String[] labcheckCase)",
+                    compact::CLASS
+                ),
+                false => main.to_owned(),
+            };
             let show = include_str!("LabcheckShow.java");
             (
                 "LabcheckCalls.java".to_owned(),
                 format!(
-                    "{package}{imports}\nclass LabcheckCalls {{ {main} {{\n{bodies}}} }}\n{show}"
+                    "{package}{imports}\nclass LabcheckCalls {{ {calls} {{\n{bodies}}} }}\n{show}"
                 ),
             )
         }

@@ -25,7 +25,18 @@ pub struct Jdk {
 impl Jdk {
     pub fn find() -> Result<Self> {
         let packages = ["default-jdk-headless", "java-latest-openjdk-devel"];
-        let home = home_of(&toolchain::find(&["javac"], "Java compiler", packages)?)?;
+        Self::at(&toolchain::find(&["javac"], "Java compiler", packages)?)
+    }
+
+    /// The compilers of the other JDKs on the `PATH`, and where distributions keep them.
+    pub fn others(&self) -> Vec<PathBuf> {
+        let mut all = toolchain::find_all(&["javac".to_owned()], Some(Path::new("/usr/lib/jvm")));
+        all.retain(|javac| javac.canonicalize().is_ok_and(|real| !real.starts_with(&self.home)));
+        all
+    }
+
+    pub fn at(javac: &Path) -> Result<Self> {
+        let home = home_of(javac)?;
         let about = fs::read_to_string(home.join("release")).unwrap_or_default();
         let number =
             about.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")).unwrap_or("?");

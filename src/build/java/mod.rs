@@ -1,26 +1,28 @@
 //! Java.
 
+pub(super) mod compact;
 mod jdk;
+mod newer;
 mod project;
 mod server;
 
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::compiled::{Compiled, Files, Product};
 use super::diagnostic::{self, Diagnostic};
 use super::{Builder, Project, Site, entry};
-use crate::language::Source;
+use crate::language::{Language, Source};
 use crate::limits::Limits;
 use crate::run::steer::{self, classfile::ClassFile};
 use crate::run::{Jvm, Program};
 use jdk::Jdk;
+use newer::Refusal;
 use server::{Answer, Server};
 
 const STATIC: u16 = 0x0008;
-/// From this release `main` may be an instance method, and may take nothing.
-const LOOSE_MAIN_SINCE: u32 = 25;
 
 pub struct Java {
     jdk: Jdk,
@@ -29,7 +31,11 @@ pub struct Java {
 
 impl Java {
     pub fn find() -> Result<Self> {
-        Ok(Self { jdk: Jdk::find()?, idle: Mutex::default() })
+        Jdk::find().map(Self::with)
+    }
+
+    fn with(jdk: Jdk) -> Self {
+        Self { jdk, idle: Mutex::default() }
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Server>> {
@@ -54,7 +60,13 @@ impl Java {
         Ok(answer)
     }
 
-    fn link(&self, classes: Files, main_file: Option<&Source>) -> Result<(Product, Files)> {
+    /// `release` is that of the language, which the assignment may hold below the JDK's.
+    fn link(
+        &self,
+        classes: Files,
+        main_file: Option<&Source>,
+        release: u32,
+    ) -> Result<(Product, Files)> {
         let mut files = Files::new();
         let mut mains = Vec::new();
         let mut has_dialogs = false;
@@ -79,10 +91,10 @@ impl Java {
             None => Product::Failed(
                 "error: no class has `public static void main(String[] args)`".to_owned(),
             ),
-            Some((true, ..)) if self.jdk.release < LOOSE_MAIN_SINCE => Product::Doubtful(format!(
-                "Its main is not `public static void main(String[] args)`, which only Java \
-                 {LOOSE_MAIN_SINCE} and later allow; this is Java {}.",
-                self.jdk.release
+            Some((true, ..)) if release < compact::SINCE => Product::Doubtful(format!(
+                "Its main is not `public static void main(String[] args)`, which only Java {} and \
+                 later allow; this is Java {release}.",
+                compact::SINCE
             )),
             Some(_) if has_dialogs => Product::Doubtful(
                 "It opens windows (Swing), and labcheck can only type at a console.".to_owned(),
@@ -92,28 +104,22 @@ impl Java {
         Ok((product, files))
     }
 
-    fn refusal(&self, first: &Diagnostic, sources: &[Source]) -> Product {
-        const NEWER: &[&str] = &[
-            "preview feature",
-            "not supported in -source",
-            "symbol: variable IO;",
-            "symbol: method getFirst()",
-            "symbol: method getLast()",
-            "symbol: method removeFirst()",
-            "symbol: method removeLast()",
-            "symbol: method reversed()",
-            "symbol: method clamp(",
-            "package javafx",
-        ];
-        let shown = first.show(sources);
-        let is_compact = self.jdk.release < LOOSE_MAIN_SINCE
-            && sources.iter().any(project::has_main_outside_a_class);
-        match is_compact || NEWER.iter().any(|sign| first.message.contains(sign)) {
-            true => Product::Doubtful(format!(
-                "It seems to need more than Java {} offers.\n{shown}",
-                self.jdk.release
-            )),
-            false => Product::Failed(shown + &import_hint(&first.message).unwrap_or_default()),
+    fn refusal(&self, errors: &[Diagnostic], program: &[Source], standard: Option<u32>) -> Product {
+        let lacking = |what, error: &Diagnostic| {
+            let shown = error.show(program);
+            Product::Doubtful(format!("It needs {what}, which is not here.\n{shown}"))
+        };
+        match newer::explain(errors, program, self.jdk.release, standard) {
+            Refusal::Slip(error) if error.message.contains("package javafx") => {
+                lacking("JavaFX", &error)
+            }
+            Refusal::Preview(error) => lacking("a preview of a later Java", &error),
+            Refusal::Slip(slip) => Product::Failed(
+                slip.show(program) + &import_hint(&slip.message).unwrap_or_default(),
+            ),
+            Refusal::Needs(release, error) => {
+                Product::too_new(Language::Java, release, &self.jdk.version, &error.show(program))
+            }
         }
     }
 }
@@ -135,6 +141,18 @@ impl Builder for Java {
         &self.jdk.version
     }
 
+    fn release(&self) -> u32 {
+        self.jdk.release
+    }
+
+    fn others(&self) -> Vec<PathBuf> {
+        self.jdk.others()
+    }
+
+    fn open_other(&self, tool: &Path) -> Result<Box<dyn Builder>> {
+        Ok(Box::new(Self::with(Jdk::at(tool)?)))
+    }
+
     fn compile(&self, site: &Site, project: &Project<'_>, limits: &Limits) -> Result<Compiled> {
         let sources = project.sources;
         let mut options: Vec<_> = project.options.java_flags().cloned().collect();
@@ -148,8 +166,9 @@ impl Builder for Java {
                 .to_owned(),
             );
         }
-        if let Some(release) = project.options.java_release() {
-            anyhow::ensure!(
+        let standard = project.options.java_release();
+        if let Some(release) = standard {
+            ensure!(
                 release <= self.jdk.release,
                 "this assignment is for Java {release}, and this machine has {}",
                 self.jdk.version
@@ -163,28 +182,28 @@ impl Builder for Java {
         let unused = entry::names_outside(&program, sources);
         let program: Vec<Source> = program.into_iter().cloned().collect();
         let mut warnings = Vec::new();
-        let (product, files) = match self.ask(site, &program, &options, limits)? {
-            Answer::Built(classes, printed) => {
-                warnings = diagnostic::warnings(&diagnostic::parse(&printed, &program), &program);
-                self.link(classes, main_file)?
-            }
-            Answer::Refused(printed) => {
-                let found = diagnostic::parse(&printed, &program);
-                let first = found.iter().find(|found| {
-                    found.is_error && !found.message.starts_with("error while writing")
-                });
-                let first = first.with_context(|| {
-                    format!("javac failed, and not over the program: {printed}")
-                })?;
-                match project.options.java_release() {
-                    Some(_) if first.message.contains("-source") => {
-                        (Product::Failed(first.show(&program)), Files::new())
-                    }
-                    _ => (self.refusal(first, &program), Files::new()),
+        let release = standard.unwrap_or(self.jdk.release);
+        let classes = program.iter().map(|source| compact::in_a_class(source, release));
+        let (product, files) =
+            match self.ask(site, &classes.collect::<Vec<_>>(), &options, limits)? {
+                Answer::Built(classes, printed) => {
+                    warnings =
+                        diagnostic::warnings(&diagnostic::parse(&printed, &program), &program);
+                    self.link(classes, main_file, release)?
                 }
-            }
-            Answer::Stopped(limit) => (Product::too_demanding(limit, limits)?, Files::new()),
-        };
+                Answer::Refused(printed) => {
+                    let mut errors = diagnostic::parse(&printed, &program);
+                    errors.retain(|found| {
+                        found.is_error && !found.message.starts_with("error while writing")
+                    });
+                    ensure!(
+                        !errors.is_empty(),
+                        "javac failed, and not over the program: {printed}"
+                    );
+                    (self.refusal(&errors, &program, standard), Files::new())
+                }
+                Answer::Stopped(limit) => (Product::too_demanding(limit, limits)?, Files::new()),
+            };
         let notes = program.iter().flat_map(project::forgiven).collect();
         Ok(Compiled { product, unused, notes, warnings, files })
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::compact;
 use crate::build::compiled::Product;
 use crate::build::outline::stem;
 use crate::build::{Project, entry};
@@ -15,7 +16,6 @@ struct Outline<'a> {
     mentioned: BTreeSet<&'a str>,
     has_package: bool,
     has_main: bool,
-    has_bare_main: bool,
 }
 
 impl<'a> Outline<'a> {
@@ -29,10 +29,7 @@ impl<'a> Outline<'a> {
             match node.kind() {
                 "identifier" | "type_identifier" => drop(outline.mentioned.insert(text(node))),
                 "package_declaration" => outline.has_package = true,
-                "method_declaration" if name() == Some("main") => {
-                    outline.has_main = true;
-                    outline.has_bare_main |= is_top_level() && !tree.root_node().has_error();
-                }
+                "method_declaration" if name() == Some("main") => outline.has_main = true,
                 "class_declaration"
                 | "interface_declaration"
                 | "enum_declaration"
@@ -95,16 +92,16 @@ pub fn program<'a>(
 /// `class` is a binary name, such as `game.Main$Inner`.
 pub fn declares(source: &Source, class: &str) -> bool {
     let simple = class.rsplit('.').next().and_then(|name| name.split('$').next());
-    simple.is_some_and(|name| Outline::of(source).declared.contains(&name))
-}
-
-pub fn has_main_outside_a_class(source: &Source) -> bool {
-    Outline::of(source).has_bare_main
+    match compact::is_compact(source) {
+        true => simple == Some(compact::CLASS),
+        false => simple.is_some_and(|name| Outline::of(source).declared.contains(&name)),
+    }
 }
 
 pub fn forgiven(source: &Source) -> Vec<String> {
     let outline = Outline::of(source);
-    let misnamed = outline.public.filter(|class| *class != stem(&source.name));
+    let misnamed =
+        outline.public.filter(|class| *class != stem(&source.name) && !compact::is_compact(source));
     let misnamed = misnamed
         .map(|class| format!("{} was read as {class}.java, after its public class.", source.name));
     let packaged = outline

@@ -16,24 +16,56 @@ pub const OUTPUT: &str = ".output";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standard {
-    C,
+    C17,
+    C23,
     Cpp14,
     Cpp17,
-    Cpp20,
+    /// C++23, or as near as the compiler comes.
+    NewestCpp,
 }
+
+impl Standard {
+    pub fn is_c(self) -> bool {
+        matches!(self, Self::C17 | Self::C23)
+    }
+}
+
+/// What GCC 12 only warns of in C, and Clang refuses.
+const OLD_C: &[&str] = &[
+    "-Wno-error=implicit-function-declaration",
+    "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=incompatible-function-pointer-types",
+    "-Wno-error=return-type",
+    "-Wno-error=return-mismatch",
+];
 
 pub struct Compiler {
     path: PathBuf,
     readable: Vec<PathBuf>,
     pub version: String,
     pub is_clang: bool,
-    major: u32,
+    pub major: u32,
     has_gold: bool,
 }
 
 impl Compiler {
     pub fn find() -> Result<Self> {
-        let path = toolchain::find(&["g++", "clang++"], "C++ compiler", ["g++", "gcc-c++"])?;
+        Self::at(toolchain::find(&["g++", "clang++"], "C++ compiler", ["g++", "gcc-c++"])?)
+    }
+
+    /// The other compilers of its family on the `PATH`.
+    pub fn others(&self) -> Vec<PathBuf> {
+        let family = if self.is_clang { "clang++" } else { "g++" };
+        let mut names = toolchain::later_names(&format!("{family}-"), self.major);
+        names.push(family.to_owned());
+        let mut all = toolchain::find_all(&names, None);
+        all.retain(|other| other.canonicalize().ok() != self.path.canonicalize().ok());
+        all
+    }
+
+    pub fn at(path: PathBuf) -> Result<Self> {
         let version =
             toolchain::ask(&path, &["--version"])?.lines().next().unwrap_or("").to_owned();
         let mut numbers =
@@ -55,16 +87,38 @@ impl Compiler {
         Sandbox::new(site.confinement, &readable)
     }
 
+    /// The standard, and what it takes to accept all that GCC 12 accepts under it.
+    fn dialect(&self, standard: Standard) -> Vec<&'static str> {
+        let knows_cpp23 = self.major >= if self.is_clang { 13 } else { 11 };
+        let mut flags = vec![match standard {
+            Standard::C17 => "-std=gnu17",
+            Standard::C23 => "-std=gnu2x",
+            Standard::Cpp14 => "-std=gnu++14",
+            Standard::Cpp17 => "-std=gnu++17",
+            Standard::NewestCpp if knows_cpp23 => "-std=gnu++2b",
+            Standard::NewestCpp => "-std=gnu++2a",
+        }];
+        // From GCC 15 the library checks every index when it is not optimised.
+        flags.extend(["-D_GLIBCXX_NO_ASSERTIONS", "-fno-stack-protector"]);
+        if self.is_clang {
+            flags.extend(["-Wno-unknown-warning-option", "-Wno-error=parentheses"]);
+            flags.extend(["-Wno-c++11-narrowing", "-Wno-register", "-fno-strict-return"]);
+            flags.push("-Wno-reserved-user-defined-literal");
+            flags.extend(OLD_C.iter().filter(|_| standard.is_c()));
+            return flags;
+        }
+        // A function whose result is never used may leave out `return`.
+        flags.extend((self.major >= 13).then_some("-fno-unreachable-traps"));
+        flags.extend((self.major >= 14 && standard.is_c()).then_some("-fpermissive"));
+        if self.major >= 15 {
+            flags.push("-fzero-init-padding-bits=unions");
+            flags.extend((!standard.is_c()).then_some("-Wno-template-body"));
+        }
+        flags
+    }
+
     pub fn flags(&self, standard: Standard) -> Vec<String> {
-        let mut flags = match standard {
-            Standard::C => {
-                vec!["-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int"]
-            }
-            Standard::Cpp14 => vec!["-std=gnu++14"],
-            Standard::Cpp17 => vec!["-std=gnu++17"],
-            Standard::Cpp20 if self.major >= 13 => vec!["-std=gnu++2b"],
-            Standard::Cpp20 => vec!["-std=gnu++2a"],
-        };
+        let mut flags = Vec::new();
         // `char` is signed on students' own machines, though not on arm64 Linux.
         flags.extend(["-pipe", "-fsigned-char", "-fdiagnostics-color=never", "-fmessage-length=0"]);
         flags.extend([
@@ -75,18 +129,11 @@ impl Compiler {
             "-Wformat",
         ]);
         flags.extend(["-Wempty-body", "-Wmisleading-indentation", "-Wunused-value"]);
-        if self.is_clang {
-            flags.extend([
-                "-fno-caret-diagnostics",
-                "-Wsometimes-uninitialized",
-                "-fno-strict-return",
-            ]);
-            flags.extend(["-Wno-c++11-narrowing", "-Wno-register", "-Qunused-arguments"]);
-        } else {
-            flags.extend(["-fno-diagnostics-show-caret", "-ftabstop=1", "-fmax-errors=50"]);
-            // A function whose result is never used may leave out `return`, as with older compilers.
-            flags.extend((self.major >= 13).then_some("-fno-unreachable-traps"));
-        }
+        flags.extend(match self.is_clang {
+            true => ["-fno-caret-diagnostics", "-Wsometimes-uninitialized", "-Qunused-arguments"],
+            false => ["-fno-diagnostics-show-caret", "-ftabstop=1", "-fmax-errors=50"],
+        });
+        flags.extend(self.dialect(standard));
         // A variable that was never set holds the same rubbish in every run, on every machine.
         flags.extend((self.major >= 12).then_some("-ftrivial-auto-var-init=pattern"));
         flags.into_iter().map(String::from).collect()
@@ -94,7 +141,11 @@ impl Compiler {
 
     pub fn link_flags(&self) -> Vec<String> {
         let gold = self.has_gold.then_some("-fuse-ld=gold");
-        ["-pthread", "-s", "-Wl,--as-needed"].into_iter().chain(gold).map(String::from).collect()
+        ["-pthread", "-s", "-Wl,--as-needed", "-ldl"]
+            .into_iter()
+            .chain(gold)
+            .map(String::from)
+            .collect()
     }
 
     pub fn job(&self, mut args: Vec<String>, limits: &Limits) -> Job {

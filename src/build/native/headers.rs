@@ -1,6 +1,7 @@
 //! What is known about headers: labcheck's stand-ins for other platforms', and the standard ones.
 
 pub const MICROSOFT: &str = "labcheck-microsoft.h";
+pub const BSD: &str = "labcheck-bsd.h";
 
 const PROJECT: &str = "#include <stdio.h>\n#include <tchar.h>\n";
 const TCHAR: &str =
@@ -11,6 +12,7 @@ pub const STAND_INS: &[(&str, &str)] = &[
     ("conio.h", include_str!("compat/conio.h")),
     ("windows.h", include_str!("compat/windows.h")),
     (MICROSOFT, include_str!("compat/microsoft.h")),
+    (BSD, include_str!("compat/bsd.h")),
     ("stdafx.h", PROJECT),
     ("pch.h", ""),
     ("targetver.h", ""),
@@ -30,10 +32,9 @@ pub fn is_empty_stand_in(header: &str) -> bool {
 
 /// Headers that a real toolchain has, though not this one.
 pub fn is_from_elsewhere(header: &str) -> bool {
-    const KNOWN: &str = "format print stacktrace expected generator flat_map flat_set mdspan io.h \
-        direct.h dos.h graphics.h winsock.h winsock2.h mmsystem.h winuser.h winbase.h wincon.h \
-        synchapi.h intrin.h crtdbg.h atlstr.h corecrt_math_defines.h xstring curses.h ncurses.h \
-        iostream.h iomanip.h fstream.h alloc.h";
+    const KNOWN: &str = "io.h direct.h dos.h graphics.h winsock.h winsock2.h mmsystem.h winuser.h \
+        winbase.h wincon.h synchapi.h intrin.h crtdbg.h atlstr.h corecrt_math_defines.h xstring \
+        curses.h ncurses.h iostream.h iomanip.h fstream.h alloc.h";
     let header = header.to_ascii_lowercase();
     KNOWN.split_whitespace().any(|known| known == header)
         || ["boost/", "mach/", "mach-o/", "fmt/", "sfml/"]
@@ -47,7 +48,9 @@ const DECLARATIONS: &[(&str, &str)] = &[
     ("string", "string getline to_string stoi stol stoll stod stof"),
     (
         "stdlib.h",
-        "rand srand RAND_MAX system exit abs atoi atof malloc free EXIT_SUCCESS EXIT_FAILURE",
+        "rand srand RAND_MAX system exit abs atoi atof malloc free EXIT_SUCCESS EXIT_FAILURE \
+         atol atoll calloc realloc labs llabs qsort bsearch strtol strtoll strtoul strtod strtof \
+         getenv abort atexit srandom drand48 srand48 lrand48 uint ulong",
     ),
     ("ctime", "time time_t clock clock_t CLOCKS_PER_SEC localtime ctime difftime"),
     (
@@ -59,7 +62,15 @@ const DECLARATIONS: &[(&str, &str)] = &[
     ("cmath", "sqrt pow floor ceil round fabs fmod log log10 exp sin cos tan acos asin atan M_PI"),
     ("climits", "INT_MAX INT_MIN UINT_MAX LONG_MAX LLONG_MAX CHAR_MAX"),
     ("cfloat", "DBL_MAX DBL_MIN FLT_MAX DBL_EPSILON"),
-    ("cstdint", "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t"),
+    (
+        "cstdint",
+        "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intmax_t uintmax_t \
+         intptr_t uintptr_t int_fast32_t int_fast64_t uint_fast32_t uint_fast64_t INT8_MAX INT16_MAX \
+         INT16_MIN INT32_MAX INT32_MIN INT64_MAX INT64_MIN UINT8_MAX UINT16_MAX UINT32_MAX UINT64_MAX \
+         SIZE_MAX",
+    ),
+    (BSD, "arc4random arc4random_uniform arc4random_buf"),
+    ("stdbool.h", "bool true false"),
     ("cassert", "assert"),
     ("limits", "numeric_limits"),
     ("iomanip", "setw setfill setprecision"),
@@ -87,7 +98,11 @@ const DECLARATIONS: &[(&str, &str)] = &[
     (
         "algorithm",
         "sort find find_if count count_if min max swap fill copy reverse transform replace remove \
-         remove_if shuffle random_shuffle all_of any_of none_of for_each min_element max_element",
+         remove_if shuffle random_shuffle all_of any_of none_of for_each min_element max_element \
+         minmax minmax_element clamp stable_sort partial_sort nth_element is_sorted unique \
+         binary_search lower_bound upper_bound next_permutation prev_permutation generate_n \
+         copy_if copy_n find_if_not find_first_of adjacent_find replace_if reverse_copy \
+         make_heap push_heap pop_heap sort_heap set_union set_intersection set_difference",
     ),
     (
         MICROSOFT,

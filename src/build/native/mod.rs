@@ -3,9 +3,11 @@
 mod compiler;
 mod headers;
 mod precompiled;
+mod refusal;
 mod repair;
 pub(super) mod syntax;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -44,12 +46,16 @@ enum Attempt {
 
 impl Native {
     pub fn find() -> Result<Self> {
-        Ok(Self {
-            compiler: Compiler::find()?,
+        Compiler::find().map(Self::with)
+    }
+
+    fn with(compiler: Compiler) -> Self {
+        Self {
+            compiler,
             precompiled: Precompiled::default(),
             shim: Once::default(),
             engines: Once::default(),
-        })
+        }
     }
 
     /// Compiles a part of the steering code, unless the cache has it.
@@ -127,11 +133,14 @@ impl Native {
             && let Some(engines) = &*self.engines(site)?
         {
             sandbox.install("labcheck-engines.o", engines)?;
-            args.extend(["-x", "none", "../bin/labcheck-engines.o", "-ldl"].map(String::from));
+            args.extend(["-x", "none", "../bin/labcheck-engines.o"].map(String::from));
         }
         args.extend(self.compiler.link_flags());
         let (event, printed) = sandbox.complete(&self.compiler.job(args, limits))?;
         let mut found = diagnostic::parse(&printed, &recipe.sources);
+        if self.compiler.is_clang {
+            found.iter_mut().for_each(|found| found.count_column_in_characters(&recipe.sources));
+        }
         match (event, sandbox.take(compiler::OUTPUT)) {
             (Event::Ended(Exit::Code(0)), Some(program)) => {
                 return Ok(Attempt::Built(program, found));
@@ -173,23 +182,53 @@ impl Native {
         recipe.is_harnessed = !project.roots.is_empty();
         recipe.steers_engines &= !optimised
             && !recipe.course.flags.iter().any(|flag| flag.starts_with("-O") && flag != "-O0");
-        let (product, files, warnings) = match self.persist(site, &mut recipe, limits)? {
+        let (product, files, warnings) = match self.in_any_standard(site, &mut recipe, limits)? {
             Attempt::Built(program, found) => {
                 let entry = if recipe.small_rand { SMALL_RAND } else { "" };
                 let files = Files::from([("program".to_owned(), program)]);
                 (Product::Program(entry.to_owned()), files, diagnostic::warnings(&found, sources))
             }
-            Attempt::Refused(errors) => {
-                (recipe.refusal(&errors, sources)?, Files::new(), Vec::new())
-            }
+            Attempt::Refused(errors) => (
+                refusal::explain(&errors[0], &recipe, sources, &self.compiler)?,
+                Files::new(),
+                Vec::new(),
+            ),
             Attempt::GaveUp(product) => (product, Files::new(), Vec::new()),
         };
         Ok(Compiled { product, unused: recipe.unused, notes: recipe.notes, warnings, files })
     }
 
+    /// Compiles it as the usual standard, and then under each other reading.
+    fn in_any_standard(
+        &self,
+        site: &Site,
+        recipe: &mut Recipe,
+        limits: &Limits,
+    ) -> Result<Attempt> {
+        let mut errors = match self.with_repairs(site, recipe, limits)? {
+            Attempt::Refused(errors) => errors,
+            settled => return Ok(settled),
+        };
+        for mut other in recipe.alternatives(&errors) {
+            let is_another_cpp = other.standard != recipe.standard && !recipe.standard.is_c();
+            match self.with_repairs(site, &mut other, limits)? {
+                built @ Attempt::Built(..) => {
+                    *recipe = other;
+                    return Ok(built);
+                }
+                // The standard under which it gets furthest is the one that it was written in.
+                Attempt::Refused(later) if is_another_cpp && is_further(&later[0], &errors[0]) => {
+                    errors = later;
+                }
+                _ => {}
+            }
+        }
+        Ok(Attempt::Refused(errors))
+    }
+
     /// Compiles it as it is, then with each repair that its errors call for.
-    fn persist(&self, site: &Site, recipe: &mut Recipe, limits: &Limits) -> Result<Attempt> {
-        let mut quickly = !recipe.optimised && recipe.course == Default::default();
+    fn with_repairs(&self, site: &Site, recipe: &mut Recipe, limits: &Limits) -> Result<Attempt> {
+        let mut quickly = Precompiled::suits(&self.compiler, recipe);
         for _ in 0..MOST_ATTEMPTS {
             match self.attempt(site, recipe, quickly, limits) {
                 Ok(Attempt::Refused(errors)) if recipe.repair(&errors) => {}
@@ -202,21 +241,20 @@ impl Native {
                     recipe.steers_engines = false;
                 }
                 Err(_) if recipe.steers_engines => recipe.steers_engines = false,
-                Ok(Attempt::Refused(errors)) => {
-                    for other in recipe.alternatives(&errors) {
-                        if let built @ Attempt::Built(..) =
-                            self.attempt(site, &other, false, limits)?
-                        {
-                            *recipe = other;
-                            return Ok(built);
-                        }
-                    }
-                    return Ok(Attempt::Refused(errors));
-                }
                 settled => return settled,
             }
         }
         self.attempt(site, recipe, false, limits)
+    }
+}
+
+/// An error of the linker's has no place, and comes after all others.
+fn is_further(error: &Diagnostic, than: &Diagnostic) -> bool {
+    match (error.place, than.place) {
+        (Some(new), Some(old)) => {
+            new.source != old.source || (new.line, new.column) > (old.line, old.column)
+        }
+        (new, old) => new.is_none() && old.is_some(),
     }
 }
 
@@ -258,6 +296,18 @@ fn plan(sources: &[Source]) -> Result<(Vec<String>, Vec<String>), Product> {
 impl Builder for Native {
     fn version(&self) -> &str {
         &self.compiler.version
+    }
+
+    fn release(&self) -> u32 {
+        self.compiler.major
+    }
+
+    fn others(&self) -> Vec<PathBuf> {
+        self.compiler.others()
+    }
+
+    fn open_other(&self, tool: &Path) -> Result<Box<dyn Builder>> {
+        Ok(Box::new(Self::with(Compiler::at(tool.to_owned())?)))
     }
 
     fn compile(&self, site: &Site, project: &Project<'_>, limits: &Limits) -> Result<Compiled> {

@@ -32,11 +32,13 @@ enum State {
 pub struct Precompiled(Mutex<BTreeMap<Vec<&'static str>, State>>);
 
 impl Precompiled {
+    /// Clang ties a precompiled header to the folder that it was made in.
+    pub fn suits(compiler: &Compiler, recipe: &Recipe) -> bool {
+        let has_usual_flags = !recipe.optimised && recipe.course == Default::default();
+        !compiler.is_clang && recipe.standard == Standard::Cpp17 && has_usual_flags
+    }
+
     pub fn for_recipe(&self, site: &Site, compiler: &Compiler, recipe: &Recipe) -> Option<PathBuf> {
-        // Clang ties a precompiled header to the folder that it was made in.
-        if compiler.is_clang || recipe.standard != Standard::Cpp17 {
-            return None;
-        }
         let leading: Vec<_> = recipe.units().map(syntax::leading_includes).collect();
         let everywhere = |header: &&str| leading.iter().all(|includes| includes.contains(header));
         let heavy: Vec<_> = HEAVY.iter().copied().filter(everywhere).collect();

@@ -4,20 +4,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use regex::Regex;
 
 use super::compiler::Standard;
 use super::{headers, syntax};
 use crate::assignment::BuildOptions;
-use crate::build::compiled::Product;
 use crate::build::diagnostic::Diagnostic;
 use crate::language::Source;
 use crate::run::Sandbox;
 use crate::text::{file_name, pattern};
 
 /// GCC's, Clang's and the linker's ways to say that a name is unknown.
-static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
+pub static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"'(?:std::)?(\w+)(?:\(.*\))?' (?:was not declared|has not been declared|does not name a|is not a member of 'std'|undeclared|is used, but|in namespace 'std' does not name)",
         r"|(?:undeclared identifier|unknown type name|no template named) '(\w+)'",
@@ -27,13 +26,16 @@ static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
         r"|no arguments to '(\w+)' that depend",
     ))
 });
-static MISSING_FILE: LazyLock<Regex> =
+pub static MISSING_FILE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(.+): No such file or directory$|^'(.+)' file not found"));
 static CLASH: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"redeclared as different|ambiguating new declaration|conflicting (?:declaration|types)|as different kind of symbol|differ only in their return type",
     )
 });
+static CONFLICT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^conflicting types for '(\w+)'"));
+const CLEARED_ARRAY: &str =
+    "Only GCC lets an array whose size is a variable start as {0}; labcheck cleared it.";
 /// Arithmetic that is sound only where `rand()` stops at 32767.
 static ASSUMES_SMALL_RAND: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -53,7 +55,7 @@ static int labcheck_flush(void) {
 }
 ";
 
-fn captured<'a>(pattern: &Regex, error: &'a Diagnostic) -> Option<&'a str> {
+pub fn captured<'a>(pattern: &Regex, error: &'a Diagnostic) -> Option<&'a str> {
     pattern.captures(&error.message)?.iter().skip(1).flatten().next().map(|group| group.as_str())
 }
 
@@ -128,7 +130,7 @@ impl Recipe {
             is_harnessed: false,
             units,
             unused,
-            standard: if is_c { Standard::C } else { Standard::Cpp17 },
+            standard: if is_c { Standard::C17 } else { Standard::Cpp17 },
             small_rand,
             optimised: false,
             // Seeding `knuth_b` would use up hundreds of draws of the engine inside it.
@@ -170,7 +172,7 @@ impl Recipe {
     }
 
     pub fn args(&self) -> Vec<String> {
-        let language = if self.standard == Standard::C { "c" } else { "c++" };
+        let language = if self.standard.is_c() { "c" } else { "c++" };
         let flags = [
             "-include",
             "../bin/labcheck-prelude.h",
@@ -183,8 +185,9 @@ impl Recipe {
         ];
         let standard = self
             .course
-            .native_standard(self.standard == Standard::C)
-            .map(|name| format!("-std={name}"));
+            .native_standard(self.standard.is_c())
+            // Every compiler that knows these standards knows them by the names of their drafts.
+            .map(|name| format!("-std={}", name.replace("++23", "++2b").replace("23", "2x")));
         let usual =
             self.judges_warnings && !self.course.native_flags().any(|flag| flag.starts_with("-W"));
         let own = usual
@@ -204,23 +207,54 @@ impl Recipe {
 
     /// Says whether anything changed.
     pub fn repair(&mut self, errors: &[Diagnostic]) -> bool {
-        let before = self.notes.len() + self.aliases.len();
+        let before = self.clone();
         for error in errors {
             if let Some(header) = captured(&MISSING_FILE, error) {
                 self.find_header(header);
             } else if let Some(name) = captured(&UNKNOWN, error) {
                 self.declare(name);
             } else if error.message.contains("main' must return 'int'") {
-                if self.edit_all(syntax::make_main_return_int) {
-                    self.notes.push(
-                        "`void main` is not standard C++; it was read as `int main`.".to_owned(),
-                    );
+                self.mend(
+                    syntax::make_main_return_int,
+                    "`void main` is not standard C++; it was read as `int main`.",
+                );
+            } else if error.message.contains("type specifier") {
+                self.mend(
+                    syntax::give_main_a_type,
+                    "`main` has no type; it was read as `int main`.",
+                );
+            } else if error.message.contains("variable-sized object may not be initialized") {
+                if let Some(at) = error.place.filter(|_| !self.standard.is_c())
+                    && syntax::clear_array(&mut self.sources[at.source], at.line)
+                {
+                    self.note(CLEARED_ARRAY.to_owned());
                 }
+            } else if let Some(name) = captured(&CONFLICT, error)
+                && self.standard.is_c()
+                && self.edit_all(|source| syntax::declare_before_use(source, name))
+            {
+                self.note(format!(
+                    "`{name}` is called before it is declared; labcheck declared it."
+                ));
             } else if CLASH.is_match(&error.message) {
                 self.resolve_clash(error);
             }
         }
-        self.notes.len() + self.aliases.len() > before
+        self.sources != before.sources
+            || self.aliases.len() > before.aliases.len()
+            || self.added_headers.len() > before.added_headers.len()
+    }
+
+    fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    fn mend(&mut self, edit: impl FnMut(&mut Source) -> bool, note: &str) {
+        if self.edit_all(edit) {
+            self.note(note.to_owned());
+        }
     }
 
     fn edit_all(&mut self, edit: impl FnMut(&mut Source) -> bool) -> bool {
@@ -252,14 +286,11 @@ impl Recipe {
         // With the header there already, the mistake is another, such as a missing `std::`.
         let is_there =
             self.units().all(|unit| syntax::includes(unit).any(|included| included == header));
-        if is_there
-            || (is_cpp_only && self.standard == Standard::C)
-            || !self.added_headers.insert(header)
-        {
+        if is_there || (is_cpp_only && self.standard.is_c()) || !self.added_headers.insert(header) {
             return;
         }
         self.notes.push(match header {
-            headers::MICROSOFT => {
+            headers::MICROSOFT | headers::BSD => {
                 format!("`{name}` is not standard; labcheck supplied a stand-in.")
             }
             _ => format!("`{name}` needs `#include <{header}>`; labcheck added it."),
@@ -267,10 +298,7 @@ impl Recipe {
     }
 
     fn resolve_clash(&mut self, error: &Diagnostic) {
-        let line = error
-            .place
-            .and_then(|at| self.sources[at.source].text.lines().nth(at.line.checked_sub(1)?));
-        let words = format!("{} {}", error.message, line.unwrap_or(""));
+        let words = format!("{} {}", error.message, error.line_in(&self.sources));
         let mut words = words.split(|c: char| !c.is_alphanumeric() && c != '_');
         let Some(name) = words.find(|word| headers::is_taken_here(word)) else { return };
         if self.edit_all(|source| syntax::rename(source, name)) {
@@ -289,11 +317,12 @@ impl Recipe {
         let is_older = errors
             .iter()
             .any(|error| error.message.contains("ambiguous") || error.message.contains("C++17"));
+        let newest = with(Standard::NewestCpp, "C++20 or later");
         let mut others = match self.standard {
-            _ if self.course.native_standard(self.standard == Standard::C).is_some() => Vec::new(),
-            Standard::C => vec![with(Standard::Cpp17, "C++")],
-            _ if is_older => vec![with(Standard::Cpp14, "C++14")],
-            _ => vec![with(Standard::Cpp20, "C++20")],
+            _ if self.course.native_standard(self.standard.is_c()).is_some() => Vec::new(),
+            Standard::C17 => vec![with(Standard::C23, "C23"), with(Standard::Cpp17, "C++")],
+            _ if is_older => vec![with(Standard::Cpp14, "C++14"), newest],
+            _ => vec![newest],
         };
         if let [main, rest @ ..] = &self.units[..]
             && !rest.is_empty()
@@ -305,48 +334,5 @@ impl Recipe {
             });
         }
         others
-    }
-
-    /// What to tell the student about errors that no repair removes.
-    pub fn refusal(&self, errors: &[Diagnostic], originals: &[Source]) -> Result<Product> {
-        let first = &errors[0];
-        let shown = first.show(originals);
-        let missing = captured(&MISSING_FILE, first);
-        if let Some(header) =
-            missing.filter(|header| headers::is_standard(header) && self.standard != Standard::C)
-        {
-            bail!("the C++ compiler cannot find its own header <{header}>: install it again");
-        }
-        let is_for_windows = self.sources.iter().flat_map(syntax::includes).any(|header| {
-            ["windows.h", "conio.h"].iter().any(|theirs| header.eq_ignore_ascii_case(theirs))
-        });
-        let is_foreign = |name: &str| {
-            let is_capitalised =
-                name.starts_with(|c: char| c.is_ascii_uppercase()) && name.len() > 3;
-            // A slip in one of their own names is near that name.
-            let words = self
-                .sources
-                .iter()
-                .flat_map(|s| s.text.split(|c: char| !c.is_alphanumeric() && c != '_'));
-            let is_slip =
-                words.into_iter().any(|word| word != name && word.eq_ignore_ascii_case(name));
-            let is_newer =
-                ["format", "print", "println"].contains(&name) && first.message.contains("'std'");
-            !is_slip
-                && (name.starts_with('_')
-                    || name.ends_with("_s")
-                    || is_newer
-                    || (is_for_windows && is_capitalised))
-        };
-        Ok(
-            match missing.is_some_and(headers::is_from_elsewhere)
-                || captured(&UNKNOWN, first).is_some_and(is_foreign)
-            {
-                true => Product::Doubtful(format!(
-                    "It seems to need another platform or a newer compiler.\n{shown}"
-                )),
-                false => Product::Failed(shown),
-            },
-        )
     }
 }

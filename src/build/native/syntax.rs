@@ -1,11 +1,15 @@
 //! What building needs to know about a C or C++ file, and the edits that it may make.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use tree_sitter::Node;
 
 use super::headers;
+use crate::build::outline::name_of;
 use crate::language::{Source, descendants};
+use crate::text::pattern;
 
 pub fn is_header(source: &Source) -> bool {
     source.name.rsplit_once('.').is_some_and(|(_, extension)| extension.starts_with(['h', 'H']))
@@ -91,6 +95,65 @@ pub fn make_main_return_int(source: &mut Source) -> bool {
                 .map(|node| (node.byte_range(), "return 0;".to_owned())),
         );
     }
+    edit(source, edits)
+}
+
+/// Turns `main()` into `int main()`.
+pub fn give_main_a_type(source: &mut Source) -> bool {
+    static UNTYPED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?m)(?:\A|[;}>/]\s*|^\s*(?:#|//).*\n)\s*^[ \t]*(main)\s*\([^()]*\)\s*\{")
+    });
+    let name = UNTYPED.captures(&source.text).and_then(|found| Some(found.get(1)?.start()));
+    edit(source, Vec::from_iter(name.map(|at| (at..at, "int ".to_owned()))))
+}
+
+/// Declares a `void` function ahead of the function that calls it too early.
+pub fn declare_before_use(source: &mut Source, name: &str) -> bool {
+    let Some(tree) = source.tree() else { return false };
+    let text = |node: Node<'_>| &source.text[node.byte_range()];
+    let root = tree.root_node();
+    let prototype = || {
+        let mut uses = descendants(root).filter(|n| n.kind() == "identifier" && text(*n) == name);
+        let call = uses.next()?.parent().filter(|outer| outer.kind() == "call_expression")?;
+        let caller = root.child_with_descendant(call)?.start_byte();
+        let declarator =
+            uses.filter_map(|n| n.parent()).find(|n| n.kind() == "function_declarator")?;
+        let is_void = text(declarator.parent()?.child_by_field_name("type")?) == "void";
+        let one_line = text(declarator).replace('\n', " ");
+        is_void.then(|| (caller..caller, format!("void {one_line}; ")))
+    };
+    let edits = Vec::from_iter(prototype());
+    edit(source, edits)
+}
+
+/// Replaces the `= {0}` of the arrays that are declared in a line with statements that clear them.
+pub fn clear_array(source: &mut Source, line: usize) -> bool {
+    let Some(tree) = source.tree() else { return false };
+    let text = |node: Node<'_>| &source.text[node.byte_range()];
+    let mut edits = Vec::new();
+    let in_line =
+        descendants(tree.root_node()).filter(|node| node.start_position().row + 1 == line);
+    for declarator in in_line.filter(|node| node.kind() == "init_declarator") {
+        let parts = ["declarator", "value"].map(|field| declarator.child_by_field_name(field));
+        let ([Some(array), Some(value)], Some(statement)) = (parts, declarator.parent()) else {
+            continue;
+        };
+        let contents = text(value).trim_matches(['{', '}', ' ']);
+        let is_zero = ["", "0", "0.0", "false", "'\\0'", "NULL", "nullptr"].contains(&contents);
+        let is_number = statement
+            .child_by_field_name("type")
+            .is_some_and(|kind| matches!(kind.kind(), "primitive_type" | "sized_type_specifier"));
+        if array.kind() == "array_declarator"
+            && is_zero
+            && is_number
+            && let Some(name) = name_of(array).map(text)
+        {
+            let end = statement.end_byte();
+            edits.push((array.end_byte()..value.end_byte(), String::new()));
+            edits.push((end..end, format!(" __builtin_memset({name}, 0, sizeof {name});")));
+        }
+    }
+    edits.sort_by_key(|(range, _)| range.start);
     edit(source, edits)
 }
 

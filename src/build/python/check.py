@@ -1,4 +1,4 @@
-"""Stands in for a compiler: prints each file's syntax error, and each import that is not installed.
+"""Stands in for a compiler: prints each file's syntax error, what needs a newer Python, and each import that is not installed.
 
 usage: check.py MAIN_FILE [FILE...]
 """
@@ -6,6 +6,8 @@ usage: check.py MAIN_FILE [FILE...]
 import ast
 import os
 import sys
+
+from labcheck_newer import names_bound, newer_uses
 
 
 def missing_imports(tree: ast.Module, own: set[str]) -> list[tuple[int, str]]:
@@ -24,29 +26,43 @@ def is_installed(name: str) -> bool:
     return name in sys.modules or any(finder.find_spec(name, None) for finder in sys.meta_path)
 
 
+def parse(file: str) -> ast.Module:
+    """A file with an error gives an empty module."""
+    try:
+        with open(file, encoding="utf-8") as source:
+            tree = ast.parse(source.read(), file)
+        compile(tree, file, "exec")
+    except SyntaxError as error:
+        print(f"{file}:{error.lineno or 1}:{error.offset or 1}: error: {error.msg}")
+    except (ValueError, RecursionError, MemoryError) as error:
+        print(f"{file}:1:1: error: {error}")
+    else:
+        if file == sys.argv[1] and not tree.body:
+            print(f"{file}:1:1: error: the program has no statements")
+        return tree
+    return ast.Module([], [])
+
+
+def why_missing(name: str) -> str:
+    import difflib  # Slow to load, and seldom needed.
+
+    meant = difflib.get_close_matches(name.lower(), getattr(sys, "stdlib_module_names", ()), n=1, cutoff=0.8)
+    if meant and meant != [name]:
+        return f"there is no module '{name}'; did you mean '{meant[0]}'?"
+    return f"the module '{name}' is not installed here"
+
+
 def main() -> None:
     own = {os.path.splitext(part)[0] for file in sys.argv[1:] for part in file.split("/")}
-    standard = getattr(sys, "stdlib_module_names", ())
-    for file in sys.argv[1:]:
-        try:
-            with open(file, encoding="utf-8") as source:
-                tree = ast.parse(source.read(), file)
-            compile(tree, file, "exec")
-        except SyntaxError as error:
-            print(f"{file}:{error.lineno or 1}:{error.offset or 1}: error: {error.msg}")
-        except (ValueError, RecursionError, MemoryError) as error:
-            print(f"{file}:1:1: error: {error}")
-        else:
-            if file == sys.argv[1] and not tree.body:
-                print(f"{file}:1:1: error: the program has no statements")
-            for line, name in missing_imports(tree, own):
-                import difflib  # Slow to load, and seldom needed.
-
-                meant = difflib.get_close_matches(name.lower(), standard, n=1, cutoff=0.8)
-                if meant and meant != [name]:
-                    print(f"{file}:{line}:1: error: there is no module '{name}'; did you mean '{meant[0]}'?")
-                else:
-                    print(f"{file}:{line}:1: error: the module '{name}' is not installed here")
+    trees = {file: parse(file) for file in sys.argv[1:]}
+    own_names = {name for tree in trees.values() for name in names_bound(tree)}
+    for file, tree in trees.items():
+        needs = newer_uses(tree, own, own_names)
+        for node, what, minor in needs:
+            print(f"{file}:{node.lineno}:{node.col_offset + 1}: error: {what} is new in Python 3.{minor}")
+        for line, name in missing_imports(tree, own):
+            if all(node.lineno != line for node, _, _ in needs):
+                print(f"{file}:{line}:1: error: {why_missing(name)}")
 
 
 main()

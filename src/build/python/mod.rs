@@ -1,35 +1,45 @@
 //! Python. Building is a check of the syntax and the imports.
 
-use std::path::PathBuf;
+mod newer;
+
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
 
 use super::compiled::{Compiled, Product};
-use super::{Builder, Project, Site, diagnostic, entry, toolchain};
-use crate::language::{Source, descendants};
+use super::diagnostic::{self, Diagnostic};
+use super::{Builder, Project, Site, additions, entry, toolchain};
+use crate::language::{Language, Source, descendants};
 use crate::limits::Limits;
-use crate::run::{Budget, Event, Exit, Forked, Job, Launch, Life, Program, Role, Sandbox, steer};
+use crate::run::{
+    Budget, Event, Exit, Forked, Job, Launch, Life, Limit, Program, Role, Sandbox, steer,
+};
 use crate::text::file_name;
 
 const CHECKER: &str = include_str!("check.py");
+const NEWER_NAMES: &str = include_str!("labcheck_newer.py");
 
 pub struct Python {
     interpreter: PathBuf,
     readable: Vec<PathBuf>,
     version: String,
+    minor: u32,
     /// Where it looks for modules, installed packages included.
     search_path: String,
 }
 
 impl Python {
     pub fn find() -> Result<Self> {
+        Self::at(&toolchain::find(&["python3"], "Python", ["python3", "python3"])?)
+    }
+
+    fn at(found: &Path) -> Result<Self> {
         // What is on the PATH may be a version manager's script, or a link in a virtual environment.
         const WHERE: &str = "import sys; print(sys.executable, sys.prefix, sys.version.split()[0], \
             ':'.join(sys.path), sep='\\n'); \
             sys.version_info < (3, 9) and sys.exit('labcheck needs Python 3.9 or later')";
-        let found = toolchain::find(&["python3"], "Python", ["python3", "python3"])?;
-        let answer = toolchain::ask(&found, &["-I", "-c", WHERE])?;
+        let answer = toolchain::ask(found, &["-I", "-c", WHERE])?;
         let [interpreter, prefix, version, search_path, ..] =
             answer.lines().collect::<Vec<_>>()[..]
         else {
@@ -42,6 +52,7 @@ impl Python {
             interpreter: interpreter.into(),
             readable,
             version: format!("Python {version}"),
+            minor: version.split('.').nth(1).and_then(|minor| minor.parse().ok()).unwrap_or(0),
             search_path: search_path.to_owned(),
         })
     }
@@ -56,6 +67,67 @@ impl Python {
             can_serve: true,
         }
     }
+
+    /// What `check.py` finds, unless it meets a limit.
+    fn check(
+        &self,
+        site: &Site,
+        program: &[Source],
+        limits: &Limits,
+    ) -> Result<Result<Vec<Diagnostic>, Limit>> {
+        let lacking = additions::of(Language::Python).filter(|added| added.release > self.minor);
+        let lacking = lacking.map(|added| (added.owner, added.name, added.release));
+        let lacking = lacking.map(|(owner, name, release)| format!("{owner} {name} {release}\n"));
+        let sandbox = Sandbox::new(site.confinement, &self.readable)?;
+        sandbox.install("check.py", CHECKER)?;
+        sandbox.install("labcheck_newer.py", NEWER_NAMES)?;
+        sandbox.install("lacking.txt", lacking.collect::<String>())?;
+        program.iter().try_for_each(|source| sandbox.put(&source.name, &source.text))?;
+        let Launch { program: python, args, env, .. } =
+            self.launch("../bin/check.py", program.iter().map(|s| s.name.clone()));
+        let budget = Budget::for_compiler(limits);
+        let job =
+            Job { program: python, args, env, budget, role: Role::Compiler, life: Life::Once };
+        match sandbox.complete(&job)? {
+            (Event::Ended(Exit::Code(0)), printed) => Ok(Ok(diagnostic::parse(&printed, program))),
+            (Event::Limit(limit), _) => Ok(Err(limit)),
+            (_, printed) => {
+                bail!("{} failed, and not over the program: {}", self.version, printed.trim())
+            }
+        }
+    }
+
+    fn verdict(&self, site: &Site, program: &[Source], limits: &Limits) -> Result<Product> {
+        let mut checked = self.check(site, program, limits)?;
+        // With its newer syntax set aside, this Python can say whether the rest has a slip.
+        if checked.as_ref().is_ok_and(|found| found.iter().any(is_slip))
+            && let Some((older, newer_syntax)) = newer::set_aside(program, self.minor)
+        {
+            let slips = |found: Vec<_>| found.into_iter().filter(is_slip);
+            let rest = self.check(site, &older, limits)?.map(slips);
+            checked = rest.map(|slips| slips.chain([newer_syntax]).collect());
+        }
+        let found = match checked {
+            Ok(found) => found,
+            Err(limit) => return Product::too_demanding(limit, limits),
+        };
+        let needs = found.iter().filter_map(|error| Some((newer::release_needed(error)?, error)));
+        let newest = needs.rev().max_by_key(|(release, _)| *release);
+        Ok(if let Some(slip) = found.iter().find(|error| is_slip(error)) {
+            Product::Failed(slip.show(program))
+        } else if let Some((release, error)) = newest {
+            Product::too_new(Language::Python, release, &self.version, &error.show(program))
+        } else if let Some(not_installed) = found.first() {
+            Product::Doubtful(not_installed.show(program))
+        } else {
+            Product::Program(program[0].name.clone())
+        })
+    }
+}
+
+/// Whether it would be an error on any machine.
+fn is_slip(error: &Diagnostic) -> bool {
+    !error.message.ends_with("is not installed here") && newer::release_needed(error).is_none()
 }
 
 /// Whether one of `found` imports `other`.
@@ -92,6 +164,20 @@ impl Builder for Python {
         &self.version
     }
 
+    fn release(&self) -> u32 {
+        self.minor
+    }
+
+    fn others(&self) -> Vec<PathBuf> {
+        // pyenv keeps every Python in one folder, and puts only the chosen ones to work on the PATH.
+        let shelf = self.interpreter.ancestors().nth(3).filter(|shelf| shelf.ends_with("versions"));
+        toolchain::find_all(&toolchain::later_names("python3.", self.minor), shelf)
+    }
+
+    fn open_other(&self, tool: &Path) -> Result<Box<dyn Builder>> {
+        Ok(Box::new(Self::at(tool)?))
+    }
+
     fn compile(&self, site: &Site, project: &Project<'_>, limits: &Limits) -> Result<Compiled> {
         let sources = project.sources;
         let rooted = project.rooted(|root| entry::reachable(root, sources, imports));
@@ -99,29 +185,8 @@ impl Builder for Python {
             Ok(program) => program,
             Err(product) => return Ok(product.into()),
         };
-        let sandbox = Sandbox::new(site.confinement, &self.readable)?;
-        sandbox.install("check.py", CHECKER)?;
-        program.iter().try_for_each(|source| sandbox.put(&source.name, &source.text))?;
-        let Launch { program: python, args, env, .. } =
-            self.launch("../bin/check.py", program.iter().map(|s| s.name.clone()));
-        let budget = Budget::for_compiler(limits);
-        let job =
-            Job { program: python, args, env, budget, role: Role::Compiler, life: Life::Once };
-        let product = match sandbox.complete(&job)? {
-            (Event::Ended(Exit::Code(0)), printed) => {
-                match diagnostic::parse(&printed, sources).first() {
-                    None => Product::Program(program[0].name.clone()),
-                    Some(error) if error.message.ends_with("is not installed here") => {
-                        Product::Doubtful(error.show(sources))
-                    }
-                    Some(error) => Product::Failed(error.show(sources)),
-                }
-            }
-            (Event::Limit(limit), _) => Product::too_demanding(limit, limits)?,
-            (_, printed) => {
-                bail!("{} failed, and not over the program: {}", self.version, printed.trim())
-            }
-        };
+        let product =
+            self.verdict(site, &program.iter().copied().cloned().collect_vec(), limits)?;
         Ok(Compiled {
             unused: entry::names_outside(&program, sources),
             files: program

@@ -105,7 +105,7 @@ fn an_error_is_shown_once_at_the_students_own_line() {
             "#include <iostream>\nvoid main() {\n\tstd::cout << \"é\" << totl;\n totl++; }",
             "my game.cpp:3:22",
         ),
-        ("a.cpp", "#include <iostream>\nint main() { cout << 1; }", "'cout' was not declared"),
+        ("a.cpp", "#include <iostream>\nint main() { cout << 1; }", "a.cpp:2:14"),
         ("a.cpp", "#include <iostrem>\nint main() {}", "iostrem"),
         ("a.cpp", "void f();\nint main() { f(); }", "'f()' is used, but never defined"),
         ("a.cpp", "", "no main function"),

@@ -32,7 +32,8 @@ fn a_seed_gives_the_real_numbers_in_cpp() {
         }
         int main() { show(mt19937(7)); show(mt19937_64(7)); show(minstd_rand(7)); show(default_random_engine(7)); }"#;
     let run = Tested::new("a.cpp", text).run(&start(0), &[]);
-    assert!(screen(&run) == without_labcheck("a.cpp", text, "g++ a.cpp && ./a.out"));
+    let plainly = "$(command -v g++ || command -v clang++) a.cpp && ./a.out";
+    assert!(screen(&run) == without_labcheck("a.cpp", text, plainly));
     assert_eq!(run.turns[0].draws.len(), 2000);
 }
 
@@ -110,8 +111,7 @@ fn a_seed_gives_the_real_numbers_in_java() {
     let newer = r#"for (var g : List.of(r, java.util.random.RandomGeneratorFactory.of("Xoshiro256PlusPlus").create(7)))
         System.out.println(g.nextInt(1, 7) + " " + g.nextInt(6) + " " + g.nextLong(9) + " " + g.nextFloat(2, 5)
             + " " + g.nextDouble(2, 5) + " " + g.nextGaussian(1, 2) + " " + g.nextExponential());"#;
-    let version = toolchains().version(Language::Java).unwrap();
-    let has_factories = version.as_str() >= "javac 17";
+    let has_factories = toolchains().installed(Language::Java).unwrap().usual.release() >= 17;
     text = text.replace("NEWER", if has_factories { newer } else { "" });
     let real = without_labcheck("A.java", &text, "java A.java");
     assert_eq!(Tested::new("A.java", &text).screen(&start(0), &[]), real);

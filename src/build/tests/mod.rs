@@ -3,6 +3,8 @@
 mod forgiving;
 mod libraries;
 mod limits;
+mod newer;
+mod older;
 mod runaways;
 mod server;
 mod steering;

@@ -1,5 +1,7 @@
 //! One process serves many runs, and no run can tell.
 
+use std::io::Write;
+
 use super::*;
 
 #[test]
@@ -69,6 +71,10 @@ fn a_process_serves_until_a_fresh_one_is_asked_for() {
         if toolchains().confinement().notification {
             assert_eq!([server(false, &[]), server(false, &[""])], [&*first; 2], "{name}");
             assert_ne!(server(true, &[""]), first, "{name}");
+        } else {
+            let missing = "this test needs seccomp notifications";
+            assert!(std::env::var_os("CI").is_none(), "{missing}");
+            writeln!(std::io::stderr(), "skipped: {missing}").unwrap();
         }
     }
 }
