@@ -6,9 +6,11 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 
 use super::{Files, archive};
 use crate::assignment::Assignment;
+use crate::build::{Newest, newest_toolchain};
 use crate::files;
 use crate::language::Language;
 
@@ -19,9 +21,10 @@ pub fn gradescope(assignment: Assignment, binary: Option<&Path>, out: &Path) -> 
         Some(binary) => Files::from([("bin/labcheck".to_owned(), linux_binary(binary)?)]),
         None => this_labcheck()?,
     };
-    let setup = include_str!("gradescope/setup.sh");
+    let (setup, warnings) = setup(&assignment.manifest.languages);
+    warnings.iter().for_each(|why| eprintln!("warning: {why}"));
     for (name, script) in [
-        ("setup.sh", &*setup.replace("@PACKAGES@", &packages(&assignment.manifest.languages))),
+        ("setup.sh", &*setup),
         ("run_autograder", include_str!("gradescope/run_autograder")),
         ("labcheck", include_str!("gradescope/labcheck")),
     ] {
@@ -33,16 +36,51 @@ pub fn gradescope(assignment: Assignment, binary: Option<&Path>, out: &Path) -> 
     files::write(out, archive::zip(&zip, |name| !name.starts_with("assignment/"))?)
 }
 
-/// Ubuntu's names for the compilers.
-fn packages(languages: &[Language]) -> String {
+/// The packages that Ubuntu 22.04 has for a language, with their releases. The first is always installed.
+fn offered(language: Language) -> &'static [(u32, &'static str)] {
+    match language {
+        Language::Cpp | Language::C => &[(11, "g++"), (12, "g++-12")],
+        Language::Java => &[
+            (17, "openjdk-17-jdk-headless"),
+            (21, "openjdk-21-jdk-headless"),
+            (25, "openjdk-25-jdk-headless"),
+        ],
+        Language::Python => &[(10, "python3"), (11, "python3.11")],
+    }
+}
+
+/// The package that is as new as the author's toolchain; or else the newest, with a warning.
+fn package_like(language: Language, own: Option<&Newest>) -> (&'static str, Option<String>) {
+    let offered = offered(language);
+    let (_, newest) = offered[offered.len() - 1];
+    let Some(own) = own else { return (newest, None) };
+    let as_new = offered.iter().find(|(release, _)| *release >= own.release);
+    if let Some((_, package)) = as_new.filter(|_| !own.version.contains("clang")) {
+        return (package, None);
+    }
+    let warning = format!(
+        "this machine has {}, which the autograder cannot install. It gets Ubuntu 22.04's \
+         {newest}, and leaves a program that needs more for review.",
+        own.version
+    );
+    (newest, Some(warning))
+}
+
+/// The script that installs the compilers, and what to tell the author about them.
+fn setup(languages: &[Language]) -> (String, BTreeSet<String>) {
     let any = [Language::Cpp, Language::Java, Language::Python];
     let languages = if languages.is_empty() { &any } else { languages };
-    let packages = languages.iter().map(|language| match language {
-        Language::Cpp | Language::C => "g++",
-        Language::Java => "openjdk-17-jdk-headless",
-        Language::Python => "python3",
-    });
-    Vec::from_iter(BTreeSet::from_iter(packages)).join(" ")
+    let (mut usual, mut newer, mut warnings) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    for &language in languages {
+        let (package, warning) = package_like(language, newest_toolchain(language).as_ref());
+        usual.insert(offered(language)[0].1);
+        newer.insert(package);
+        warnings.extend(warning);
+    }
+    let script = include_str!("gradescope/setup.sh")
+        .replace("@PACKAGES@", &usual.iter().join(" "))
+        .replace("@NEWER@", &newer.difference(&usual).join(" "));
+    (script, warnings)
 }
 
 fn linux_binary(path: &Path) -> Result<Vec<u8>> {
@@ -92,6 +130,27 @@ fn libraries(listing: &str) -> impl Iterator<Item = (&str, &str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_packages_are_as_new_as_the_authors_or_it_is_said() {
+        for (language, version, release, package, warns) in [
+            (Language::Java, "javac 11.0.2", 11, "openjdk-17-jdk-headless", false),
+            (Language::Java, "javac 22", 22, "openjdk-25-jdk-headless", false),
+            (Language::Java, "javac 26", 26, "openjdk-25-jdk-headless", true),
+            (Language::Python, "Python 3.11.7", 11, "python3.11", false),
+            (Language::Python, "Python 3.14.0", 14, "python3.11", true),
+            (Language::C, "g++ 11.4.0", 11, "g++", false),
+            (Language::Cpp, "g++ 15.2.0", 15, "g++-12", true),
+            (Language::Cpp, "clang version 11.0.1", 11, "g++-12", true),
+        ] {
+            let own = Newest { version: version.to_owned(), release };
+            let (chosen, warning) = package_like(language, Some(&own));
+            assert_eq!(
+                (chosen, warning.is_some_and(|why| why.contains(version))),
+                (package, warns)
+            );
+        }
+    }
 
     #[test]
     fn libraries_keep_the_names_that_they_are_asked_for_by() {
