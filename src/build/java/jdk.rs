@@ -37,10 +37,7 @@ impl Jdk {
 
     pub fn at(javac: &Path) -> Result<Self> {
         let home = home_of(javac)?;
-        let about = fs::read_to_string(home.join("release")).unwrap_or_default();
-        let number =
-            about.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")).unwrap_or("?");
-        let number = number.trim_matches('"');
+        let number = version_of(&home)?;
         let release = number
             .split(|c: char| !c.is_ascii_digit())
             .next()
@@ -120,6 +117,16 @@ impl Jdk {
         site.cache.put(&key, compiled.to_bytes()?);
         Ok(compiled.files)
     }
+}
+
+/// Its `release` file saves starting a JVM, but not every build has one.
+fn version_of(home: &Path) -> Result<String> {
+    let about = fs::read_to_string(home.join("release")).unwrap_or_default();
+    if let Some(number) = about.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")) {
+        return Ok(number.trim_matches('"').to_owned());
+    }
+    let said = toolchain::ask(&home.join("bin/javac"), &["-version"])?;
+    Ok(said.lines().find_map(|line| line.strip_prefix("javac ")).unwrap_or("?").to_owned())
 }
 
 fn home_of(javac: &Path) -> Result<PathBuf> {
