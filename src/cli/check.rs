@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::Outcome;
+use super::Exit;
 use super::output::Output;
 use crate::assignment::Assignment;
 use crate::build::Toolchains;
@@ -51,7 +51,7 @@ pub struct Args {
     watch: bool,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     args.ensure_out_spares_the_work()?;
     let whole = Assignment::load(&args.assignment)?;
     let open = whole.clone().without_hidden_cases();
@@ -91,30 +91,30 @@ struct Check<'a> {
 
 impl Check<'_> {
     /// What to print, and how the check came out.
-    fn once(&self) -> Result<(String, Outcome)> {
+    fn once(&self) -> Result<(String, Exit)> {
         let args = self.args;
         let submission = match args.open_submission(self.assignment) {
             Ok(submission) => submission,
             // Gradescope tells the student why only through a results file.
             Err(why) if args.format == Format::Gradescope && args.submission.exists() => {
                 let results = report::gradescope::refusal(&format!("{why:#}"))?;
-                let Some(out) = &args.out else { return Ok((results, Outcome::SomethingFailed)) };
+                let Some(out) = &args.out else { return Ok((results, Exit::SomethingFailed)) };
                 save(out, &results)?;
                 super::complain(&why);
-                return Ok((String::new(), Outcome::SomethingFailed));
+                return Ok((String::new(), Exit::SomethingFailed));
             }
             Err(why) => return Err(why),
         };
         match self.report(&submission) {
             Err(error) if args.format == Format::Gradescope => {
                 let Unchecked(why) = error.downcast()?;
-                Ok((report::gradescope::refusal(&why)?, Outcome::SomethingFailed))
+                Ok((report::gradescope::refusal(&why)?, Exit::SomethingFailed))
             }
             done => done,
         }
     }
 
-    fn report(&self, submission: &Submission) -> Result<(String, Outcome)> {
+    fn report(&self, submission: &Submission) -> Result<(String, Exit)> {
         let args = self.args;
         // First, so that even an unconfined program has no hidden input to pass on.
         let open = self.open_grader.as_ref().map(|grader| grader.grade(submission)).transpose()?;
@@ -135,10 +135,10 @@ impl Check<'_> {
             text += "With --strict, a requirement that needs review fails this check.\n";
         }
         let has_failed = report.has_failure() || is_in_doubt;
-        Ok((text, if has_failed { Outcome::SomethingFailed } else { Outcome::Done }))
+        Ok((text, if has_failed { Exit::SomethingFailed } else { Exit::Done }))
     }
 
-    fn on_each_save(&self) -> Result<Outcome> {
+    fn on_each_save(&self) -> Result<Exit> {
         let mut watch = Watch::start(&self.args.submission);
         loop {
             if self.args.is_read_on_a_terminal() {

@@ -5,7 +5,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::output::Output;
-use super::{Cli, Outcome};
+use super::{Cli, Exit};
 
 #[derive(clap::Args)]
 #[command(
@@ -16,10 +16,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     // The generator panics if a write fails.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "labcheck", &mut script);
     Output.write_all(&script)?;
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

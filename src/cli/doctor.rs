@@ -2,10 +2,10 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::doctor;
 
-pub fn run() -> Result<Outcome> {
+pub fn run() -> Result<Exit> {
     let mut out = io::stdout().lock();
     for diagnosis in doctor::examine()? {
         let (mark, text) = match diagnosis.result {
@@ -14,5 +14,5 @@ pub fn run() -> Result<Outcome> {
         };
         writeln!(out, "{:8} {mark:8} {text}", diagnosis.topic)?;
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

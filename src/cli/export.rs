@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use super::output::Output;
 use crate::assignment::Assignment;
 use crate::export;
@@ -39,7 +39,7 @@ enum Target {
     },
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     match args.target {
         Target::Student { assignment, out } => {
             let hidden = export::student(Assignment::load(&assignment)?, &out)?;
@@ -58,5 +58,5 @@ pub fn run(args: Args) -> Result<Outcome> {
             )?;
         }
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::Outcome;
+use super::Exit;
 use super::output::Output;
 use crate::class::{self, Choices, Request, Shard, Summary};
 
@@ -33,7 +33,7 @@ pub struct Args {
     choices: Choices,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     conclude(&class::grade(&Request {
         assignment: &args.assignment,
         download: &args.submissions,
@@ -46,8 +46,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     })?)
 }
 
-pub fn conclude(summary: &Summary) -> Result<Outcome> {
+pub fn conclude(summary: &Summary) -> Result<Exit> {
     Output.write_all(summary.text.as_bytes())?;
     ensure!(!summary.is_failure, "nothing could be graded; mend the cause above and run again");
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

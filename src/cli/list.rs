@@ -2,13 +2,13 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::assignment::Assignment;
 use crate::author::handout;
 
-pub fn run() -> Result<Outcome> {
+pub fn run() -> Result<Exit> {
     let mut all = [Assignment::builtins()?, Assignment::builtin_projects()?].concat();
     all.sort_by(|a, b| a.manifest.id.cmp(&b.manifest.id));
     io::stdout().write_all(handout::list(&all).as_bytes())?;
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

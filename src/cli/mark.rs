@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use super::output::Output;
 use super::serve::address;
 
@@ -18,7 +18,7 @@ pub struct Args {
     listen: SocketAddr,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     crate::mark::serve(&args.folder, args.listen, |link| {
         let _ = writeln!(Output, "{link}");
         eprintln!("That link opens the marking page for whoever has it. Ctrl-C stops it.");
@@ -32,5 +32,5 @@ pub fn run(args: Args) -> Result<Outcome> {
             let _ = open::that_detached(link);
         }
     })?;
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::class;
 
 #[derive(clap::Args)]
@@ -15,6 +15,6 @@ pub struct Args {
     out: PathBuf,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     super::grade::conclude(&class::merge(&args.shards, &args.out)?)
 }

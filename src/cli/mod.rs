@@ -71,14 +71,14 @@ enum Command {
 
 /// How a command that did its job came out.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
+enum Exit {
     Done,
     SomethingFailed,
     /// It could not do its job after all, and has said why.
     CouldNot,
 }
 
-fn dispatch(command: Command) -> Result<Outcome> {
+fn dispatch(command: Command) -> Result<Exit> {
     match command {
         // Students
         Command::List => list::run(),
@@ -105,9 +105,9 @@ fn dispatch(command: Command) -> Result<Outcome> {
 pub fn main() -> ExitCode {
     crate::run::on_interrupt(crate::files::abandon);
     match dispatch(Cli::parse().command) {
-        Ok(Outcome::Done) => ExitCode::SUCCESS,
-        Ok(Outcome::SomethingFailed) => ExitCode::from(1),
-        Ok(Outcome::CouldNot) => ExitCode::from(2),
+        Ok(Exit::Done) => ExitCode::SUCCESS,
+        Ok(Exit::SomethingFailed) => ExitCode::from(1),
+        Ok(Exit::CouldNot) => ExitCode::from(2),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             complain(&error);

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use super::output::Output;
 use crate::assignment::{Assignment, Reference};
 use crate::author::handout;
@@ -19,7 +19,7 @@ pub struct Args {
     options: reference::Options,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     let assignment = Assignment::load(&args.assignment)?;
     assignment.ensure_no_project("reference")?;
     if assignment.manifest.reference.is_none() {
@@ -29,12 +29,12 @@ pub fn run(args: Args) -> Result<Outcome> {
             let why = "This assignment comes with no solution to play, so that was a recorded run.";
             let other = format!("labcheck show {} --case NAME", shell_word(&args.assignment));
             writeln!(Output, "{handout}\n{why}\n`{other}` shows another.")?;
-            return Ok(Outcome::Done);
+            return Ok(Exit::Done);
         }
     }
     let Some(Reference::Builtin(id)) = &assignment.manifest.reference else {
-        return author::reference::play_source(&assignment, args.options).map(|()| Outcome::Done);
+        return author::reference::play_source(&assignment, args.options).map(|()| Exit::Done);
     };
     let played = reference::play(id, &args.options);
-    Ok(if played == ExitCode::SUCCESS { Outcome::Done } else { Outcome::CouldNot })
+    Ok(if played == ExitCode::SUCCESS { Exit::Done } else { Exit::CouldNot })
 }

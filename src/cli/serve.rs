@@ -4,7 +4,7 @@ use std::num::{NonZeroU16, NonZeroUsize};
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use super::output::Output;
 use crate::assignment::Assignment;
 use crate::serve::{self, Settings};
@@ -43,7 +43,7 @@ fn word(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("a blank code would let everyone in") } else { Ok(text.into()) }
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     let assignments = args.assignments.iter().map(|name| Assignment::load(name));
     let processors = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let settings = Settings {
@@ -62,5 +62,5 @@ pub fn run(args: Args) -> Result<Outcome> {
             eprintln!("warning: anyone who can reach it can run programs here; consider --code.");
         }
     })?;
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::assignment::Assignment;
 use crate::author::handout::{self, Format};
 use crate::report::Sample;
@@ -19,7 +19,7 @@ pub struct Args {
     case: Option<String>,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     let assignment = Assignment::load(&args.assignment)?.without_hidden_cases();
     assignment.ensure_fresh()?;
     let sample = match &args.case {
@@ -27,5 +27,5 @@ pub fn run(args: Args) -> Result<Outcome> {
         None => Sample::of(&assignment).map(|sample| sample.case),
     };
     io::stdout().write_all(handout::show(&assignment, sample, args.format).as_bytes())?;
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

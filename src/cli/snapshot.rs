@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::assignment::Assignment;
 use crate::author::snapshots;
 
@@ -16,10 +16,10 @@ pub struct Args {
     accept: bool,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     let assignment = Assignment::load(&args.assignment)?;
     let fresh = assignment.holds_for_each_lab(&mut super::output::Output, |lab, out| {
         snapshots::run(lab, args.accept, out)
     })?;
-    Ok(if args.check && !fresh { Outcome::SomethingFailed } else { Outcome::Done })
+    Ok(if args.check && !fresh { Exit::SomethingFailed } else { Exit::Done })
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use super::output::Output;
 use crate::assignment::Assignment;
 use crate::author::validate::{self, Mutation};
@@ -19,7 +19,7 @@ pub struct Args {
     mutants: usize,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Exit> {
     let assignment = Assignment::load(&args.assignment)?;
     let mutation = Mutation { solution: args.solution.as_deref(), most: args.mutants };
     if args.solution.is_some() {
@@ -27,5 +27,5 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let sound = assignment
         .holds_for_each_lab(&mut Output, |lab, out| validate::run(lab, &mutation, out))?;
-    Ok(if sound { Outcome::Done } else { Outcome::SomethingFailed })
+    Ok(if sound { Exit::Done } else { Exit::SomethingFailed })
 }

@@ -25,11 +25,19 @@ pub struct Jdk {
 impl Jdk {
     pub fn find() -> Result<Self> {
         let packages = ["default-jdk-headless", "java-latest-openjdk-devel"];
-        let home = home_of(&toolchain::find(&["javac"], "Java compiler", packages)?)?;
-        let about = fs::read_to_string(home.join("release")).unwrap_or_default();
-        let number =
-            about.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")).unwrap_or("?");
-        let number = number.trim_matches('"');
+        Self::at(&toolchain::find(&["javac"], "Java compiler", packages)?)
+    }
+
+    /// The compilers of the other JDKs on the `PATH`, and where distributions keep them.
+    pub fn others(&self) -> Vec<PathBuf> {
+        let mut all = toolchain::find_all(&["javac".to_owned()], Some(Path::new("/usr/lib/jvm")));
+        all.retain(|javac| javac.canonicalize().is_ok_and(|real| !real.starts_with(&self.home)));
+        all
+    }
+
+    pub fn at(javac: &Path) -> Result<Self> {
+        let home = home_of(javac)?;
+        let number = version_of(&home)?;
         let release = number
             .split(|c: char| !c.is_ascii_digit())
             .next()
@@ -109,6 +117,16 @@ impl Jdk {
         site.cache.put(&key, compiled.to_bytes()?);
         Ok(compiled.files)
     }
+}
+
+/// Its `release` file saves starting a JVM, but not every build has one.
+fn version_of(home: &Path) -> Result<String> {
+    let about = fs::read_to_string(home.join("release")).unwrap_or_default();
+    if let Some(number) = about.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")) {
+        return Ok(number.trim_matches('"').to_owned());
+    }
+    let said = toolchain::ask(&home.join("bin/javac"), &["-version"])?;
+    Ok(said.lines().find_map(|line| line.strip_prefix("javac ")).unwrap_or("?").to_owned())
 }
 
 fn home_of(javac: &Path) -> Result<PathBuf> {
