@@ -15,11 +15,10 @@ use crate::cache;
 
 /// Nearly every program has one of these, and the first holds the second.
 const BASES: [&str; 2] = ["iostream", "string"];
-/// The others that take long to parse.
-const HEAVY: &[&str] =
-    &["algorithm", "bits/stdc++.h", "chrono", "fstream", "iomanip", "map", "random", "vector"];
-/// Building a set costs about what it saves on this many programs.
-const WORTH_BUILDING_AT: u32 = 4;
+/// The others that take long to parse, slowest first, each with how many programs must want it before
+/// it is built. A set has one at most, so that a varied class shares a few sets.
+const HEAVY: [(&str, u32); 4] =
+    [("bits/stdc++.h", 3), ("random", 3), ("iomanip", 8), ("fstream", 8)];
 
 enum State {
     Wanted(u32),
@@ -41,11 +40,12 @@ impl Precompiled {
     pub fn for_recipe(&self, site: &Site, compiler: &Compiler, recipe: &Recipe) -> Option<PathBuf> {
         let leading: Vec<_> = recipe.units().map(syntax::leading_includes).collect();
         let everywhere = |header: &&str| leading.iter().all(|includes| includes.contains(header));
-        let heavy: Vec<_> = HEAVY.iter().copied().filter(everywhere).collect();
         let base = BASES.into_iter().find(everywhere);
-        let whole = base.into_iter().chain(heavy.iter().copied()).collect();
-        let whole = (!heavy.is_empty()).then(|| self.get(site, compiler, whole, WORTH_BUILDING_AT));
-        whole.flatten().or_else(|| self.get(site, compiler, vec![base?], 1))
+        let heavy = HEAVY.into_iter().find(|(header, _)| everywhere(header));
+        let both = heavy.and_then(|(header, build_at)| {
+            self.get(site, compiler, base.into_iter().chain([header]).collect(), build_at)
+        });
+        both.or_else(|| self.get(site, compiler, vec![base?], 1))
     }
 
     fn states(&self) -> MutexGuard<'_, BTreeMap<Vec<&'static str>, State>> {
