@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{LABCHECK, labcheck, repo, shared_cache, write};
+use crate::support::{LABCHECK, labcheck, repo, report, shared_cache, with_status, write};
 
 #[test]
 fn the_tutorial_goes_from_a_solution_to_a_graded_class_in_under_ten_commands() {
@@ -63,4 +63,16 @@ fn the_tutorial_goes_from_a_solution_to_a_graded_class_in_under_ten_commands() {
         .success();
     let grades = std::fs::read_to_string(author.path().join("results/grades.csv")).unwrap();
     assert!(grades.contains("dee,dee,graded,18,20,0,yes"), "{grades}");
+}
+
+/// Other dice would fit her crossed words better, and make her right sums look wrong.
+#[test]
+fn crossed_words_raise_one_question_even_with_a_single_case() {
+    let home = tempfile::tempdir().unwrap();
+    let mut new = labcheck();
+    new.arg("new").arg(home.path()).arg("--reference").arg(repo("docs/tutorial/dice.py"));
+    new.write_stdin("10\n").assert().success();
+    let graded = report(home.path(), repo("docs/tutorial/class/dee.py"));
+    assert_eq!(with_status(&graded, "review"), ["you-win-or-you-lose"], "{graded:#}");
+    assert!(with_status(&graded, "fail").is_empty(), "{graded:#}");
 }

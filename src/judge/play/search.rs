@@ -69,6 +69,10 @@ pub fn search<'a>(
                 }
             }
             let fit = fit(&tried);
+            // Words that fit better are no reason to give up values that all fit.
+            if now.values == 1.0 && fit.values < 1.0 {
+                continue;
+            }
             if fit.score
                 > best.as_ref().map_or(now.score + LEAST_GAIN, |(best, ..)| best.score + 1e-9)
             {
