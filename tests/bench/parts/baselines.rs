@@ -5,8 +5,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::class::{Class, Sample, repo, samples};
-use super::measure::{JOBS, measure, succeed};
+use super::class::{Class, Sample, repo};
+use super::measure::{JOBS, succeed};
 
 const CHECK50: &str = "check50==3.5.0";
 
@@ -16,22 +16,6 @@ fn for_each_student(class: &Class, script: &str) -> Command {
     let all = format!("printf '%s\\0' \"$0\"/* | xargs -0 -n 1 -P {JOBS} {script}");
     command.args(["-c", &all]).arg(class.path("students"));
     command
-}
-
-/// The correct samples that the loop can build and run. One that really sleeps would flatter labcheck.
-pub fn loopable(id: &str) -> Vec<Sample> {
-    let works = |sample: &Sample| {
-        let folder = tempfile::tempdir().unwrap();
-        sample.save(0, folder.path());
-        let sleeps = sample
-            .for_student(0)
-            .iter()
-            .any(|(_, bytes)| String::from_utf8_lossy(bytes).contains("sleep"));
-        let mut command = Command::new("timeout");
-        command.args(["8", "bash"]).arg(repo("tests/bench/loop.sh")).arg(id).arg(folder.path());
-        !sleeps && measure(&mut command).output.status.success()
-    };
-    samples(id).into_iter().filter(|sample| sample.fails == "-" && works(sample)).collect()
 }
 
 pub fn shell_loop(id: &str, class: &Class) -> f64 {

@@ -27,6 +27,14 @@ pub fn samples(id: &str) -> Vec<Sample> {
     rows.map(|row| Sample { path: folder.join(row[0]), fails: row[2].to_owned() }).collect()
 }
 
+/// Correct programs, as varied as a real class's.
+pub fn programs(id: &str) -> Vec<Sample> {
+    let entries = fs::read_dir(repo(&format!("tests/bench/programs/{id}"))).unwrap();
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter().map(|path| Sample { path, fails: "-".into() }).collect()
+}
+
 impl Sample {
     /// Its files, each with a declaration of its own, so that no cache serves it to another student.
     pub fn for_student(&self, number: usize) -> Vec<(String, Vec<u8>)> {

@@ -3,8 +3,8 @@
 use std::fs;
 use std::process::Command;
 
-use super::baselines::{check50, loopable, shell_loop};
-use super::class::{ASSIGNMENTS, Class};
+use super::baselines::{check50, shell_loop};
+use super::class::{ASSIGNMENTS, Class, programs};
 use super::measure::{JOBS, labcheck, succeed, table};
 
 const SIZE: usize = 100;
@@ -24,7 +24,7 @@ pub fn classes() {
         "after a points change",
     ]);
     for id in ASSIGNMENTS {
-        let samples = loopable(id);
+        let samples = programs(id);
         let class = Class::new(&samples, SIZE);
         let bare = shell_loop(id, &class);
         let cold = class.grade(id, JOBS);
@@ -74,7 +74,7 @@ fn after_a_points_change(id: &str, class: &Class) -> String {
 pub fn one_edit() {
     const EDITS: usize = 5;
     let id = ASSIGNMENTS[0];
-    let samples = loopable(id);
+    let samples = programs(id);
     let home = tempfile::tempdir().unwrap();
     let (mut plain, mut checks, mut slowest) = (0.0, 0.0, 0.0_f64);
     for (index, sample) in samples.iter().enumerate() {
@@ -106,7 +106,7 @@ pub fn one_edit() {
 
 pub fn scale() {
     let id = ASSIGNMENTS[0];
-    let samples = loopable(id);
+    let samples = programs(id);
     let [small, large] = [SIZE, 10 * SIZE].map(|size| {
         let class = Class::new(&samples, size);
         let cold = class.grade(id, JOBS);
