@@ -1,4 +1,4 @@
-//! labcheck grades random, interactive first-year programs as the students wrote them.
+//! labcheck grades first-year programs as the students wrote them, from a solution alone.
 //!
 //! The interface is the command line; this library only serves the package's binaries.
 

@@ -16,6 +16,8 @@ use crate::build::Toolchains;
 use crate::judge::{self, Options, Report, Status};
 use crate::text::visible;
 
+const LOST: &str = "The script cannot follow this solution.";
+
 /// Whether a built-in's script judges it.
 pub fn is_built_in_rule(requirement: &Requirement) -> bool {
     matches!(requirement.check, Check::Script | Check::SourceScript)
@@ -50,14 +52,17 @@ pub fn broken_rules(
     let rubric = &assignment.manifest.requirements;
     let about_runs =
         rubric.iter().filter(|own| is_built_in_rule(own) && own.check == Check::Script);
-    let all_about_runs = about_runs.map(|own| Broken {
-        id: own.id.clone(),
-        why: "The script cannot follow this solution.".into(),
-    });
+    let all_about_runs = |why: &str| {
+        about_runs.map(|own| Broken { id: own.id.clone(), why: why.into() }).collect_vec()
+    };
     let report = match graded {
         Ok(report) => report,
-        Err(_) if script_is_sound(toolchains, assignment).is_ok() => {
-            return Ok(all_about_runs.collect());
+        Err(error) if script_is_sound(toolchains, assignment).is_ok() => {
+            let cause = error.to_string();
+            return Ok(all_about_runs(&format!(
+                "{LOST} {}",
+                cause.lines().next().unwrap_or_default()
+            )));
         }
         Err(_) => return Ok(Vec::new()),
     };
@@ -76,7 +81,7 @@ pub fn broken_rules(
     if has_departed
         && (is_lost || unmet.len() >= met.len() || asks_for_more(toolchains, assignment)?)
     {
-        broken.extend(all_about_runs);
+        broken.extend(all_about_runs(LOST));
     }
     Ok(broken.into_iter().unique_by(|rule| rule.id.clone()).collect())
 }

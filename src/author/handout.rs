@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::assignment::{Assignment, Case, Check, Manifest, in_part, of_part};
+use crate::assignment::{Assignment, Case, Check, Manifest, in_part};
 use crate::judge::{ScreenLine, ShownFile, screen_lines};
 use crate::report::points;
 use crate::text::{clip, shell_word, visible};
@@ -69,9 +69,12 @@ fn project(project: &Assignment, sample: Option<&Case>, format: Format) -> Strin
     };
     let part = |part: &Assignment| {
         let mut part = part.clone();
-        let Manifest { id, requirements, .. } = &mut part.manifest;
+        let Manifest { id, requirements, cases, .. } = &mut part.manifest;
         requirements.iter_mut().for_each(|own| own.id = in_part(id, &own.id));
-        let asked = sample.and_then(|case| part.case(of_part(&part.manifest.id, &case.name)?).ok());
+        cases.iter_mut().for_each(|case| case.name = in_part(id, &case.name));
+        let snapshots = std::mem::take(&mut part.snapshots).into_iter();
+        part.snapshots = snapshots.map(|(name, made)| (in_part(id, &name), made)).collect();
+        let asked = sample.and_then(|case| part.case(&case.name).ok());
         show(&part, asked.or(part.manifest.cases.first()), format)
     };
     project.parts.iter().map(part).fold(visible(&head), |page, part| page + "\n" + &part)

@@ -22,7 +22,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-/// Grades random, interactive first-year programs as the students wrote them.
+/// Grades first-year programs as the students wrote them, from a solution alone.
 ///
 /// Start with `labcheck list`, then `labcheck check ASSIGNMENT YOUR-FILE`.
 #[derive(Parser)]

@@ -21,17 +21,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let assignment = Assignment::load(&args.assignment)?;
-    assignment.ensure_no_project("reference")?;
-    if assignment.manifest.reference.is_none() {
+    if assignment.labs().iter().all(|lab| lab.manifest.reference.is_none()) {
         let bundle = assignment.clone().without_hidden_cases();
-        if let Some(sample) = Sample::of(&bundle) {
-            let handout = handout::show(&bundle, Some(sample.case), handout::Format::Text);
+        if bundle.labs().iter().any(|lab| Sample::of(lab).is_some()) {
+            let case = Sample::of(&bundle).map(|sample| sample.case);
+            let handout = handout::show(&bundle, case, handout::Format::Text);
             let why = "This assignment comes with no solution to play, so that was a recorded run.";
             let other = format!("labcheck show {} --case NAME", shell_word(&args.assignment));
             writeln!(Output, "{handout}\n{why}\n`{other}` shows another.")?;
             return Ok(Exit::Done);
         }
     }
+    assignment.ensure_no_project("reference")?;
     let Some(Reference::Builtin(id)) = &assignment.manifest.reference else {
         return author::reference::play_source(&assignment, args.options).map(|()| Exit::Done);
     };

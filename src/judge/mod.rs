@@ -17,6 +17,7 @@ mod text;
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
 pub use checks::learned::{Change, change};
 pub use checks::shows_something;
@@ -216,10 +217,7 @@ fn asked_for(
     if let Some(case) = cases.iter().find(|case| case.name == *name) {
         return runs.case(case).map(Some);
     }
-    let mut known: Vec<_> =
-        cases.iter().map(|case| case.name.as_str()).chain(runs.names()).collect();
-    known.sort_unstable();
-    known.dedup();
+    let known = cases.iter().map(|case| case.name.as_str()).chain(runs.names().sorted()).unique();
     bail!("there is no case or run named `{name}`; {}", suggestion(name, known))
 }
 

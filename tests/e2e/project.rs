@@ -221,6 +221,7 @@ fn a_project_is_shown_copied_and_exported() {
         home.run(command).success();
         assert_eq!(scores(&home.report(copy)), "22.5 37.5", "{command}");
     }
+    home.run("reference bundle.zip").success().stdout(contains("Sample run: shout/case-1"));
 }
 
 #[test]

@@ -38,7 +38,8 @@ pub fn slips(readings: &[Reading<'_>], limits: &Limits, is_required: bool) -> Ve
             (Flow::EndedEarly, _) => (
                 Kind::Flow,
                 format!(
-                    "The program stopped reading after {reply} of the {count} lines, and the solution goes on."
+                    "The program ends before it has read typed line {} of {count}, and the solution reads on.",
+                    reply + 1
                 ),
                 "to stop reading before the solution does".to_owned(),
             ),
