@@ -140,7 +140,9 @@ impl Compiler {
     }
 
     pub fn link_flags(&self) -> Vec<String> {
-        let gold = self.has_gold.then_some("-fuse-ld=gold");
+        // Mapping whole libraries costs gold more than reading the little that it needs.
+        let gold =
+            ["-fuse-ld=gold", "-Wl,--no-map-whole-files"].into_iter().filter(|_| self.has_gold);
         ["-pthread", "-s", "-Wl,--as-needed", "-ldl"]
             .into_iter()
             .chain(gold)

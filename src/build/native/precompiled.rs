@@ -18,7 +18,7 @@ const BASES: [&str; 2] = ["iostream", "string"];
 /// The others that take long to parse, slowest first, each with how many programs must want it before
 /// it is built. A set has one at most, so that a varied class shares a few sets.
 const HEAVY: [(&str, u32); 4] =
-    [("bits/stdc++.h", 3), ("random", 3), ("iomanip", 8), ("fstream", 8)];
+    [("bits/stdc++.h", 2), ("random", 2), ("iomanip", 8), ("fstream", 8)];
 
 enum State {
     Wanted(u32),
