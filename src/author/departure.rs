@@ -10,7 +10,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
 use super::{counted, reference};
 use crate::assignment::{
-    Assignment, Check, MANIFEST, Requirement, Snapshot, is_builtin_requirement,
+    Assignment, Check, MANIFEST, Manifest, Requirement, Snapshot, is_builtin_requirement,
 };
 use crate::build::Toolchains;
 use crate::judge::{self, Options, Report, Status};
@@ -18,8 +18,14 @@ use crate::text::visible;
 
 const LOST: &str = "The script cannot follow this solution.";
 
-/// Whether a built-in's script judges it.
-pub fn is_built_in_rule(requirement: &Requirement) -> bool {
+/// Whether it is a copy of a built-in, or extends one. An author's own script may use the same ids.
+pub fn has_built_in_script(assignment: &Assignment) -> Result<bool> {
+    let Manifest { script, settings, .. } = &assignment.manifest;
+    Ok(script.is_some()
+        && origin(assignment)?.manifest.settings.keys().all(|key| settings.contains_key(key)))
+}
+
+fn is_built_in_rule(requirement: &Requirement) -> bool {
     matches!(requirement.check, Check::Script | Check::SourceScript)
         && is_builtin_requirement(&requirement.id)
 }
@@ -49,6 +55,9 @@ pub fn broken_rules(
     assignment: &Assignment,
     graded: &Result<Report>,
 ) -> Result<Vec<Broken>> {
+    if !has_built_in_script(assignment)? {
+        return Ok(Vec::new());
+    }
     let rubric = &assignment.manifest.requirements;
     let about_runs =
         rubric.iter().filter(|own| is_built_in_rule(own) && own.check == Check::Script);
@@ -125,14 +134,19 @@ pub fn requirement_table<'a>(manifest: &'a mut DocumentMut, id: &str) -> Result<
 }
 
 /// The assignment with these rules taken from the script: the engine gets those about runs, and the
-/// instructor those about the source.
-pub fn hand_over(assignment: &Assignment, broken: &[Broken]) -> Result<Assignment> {
+/// instructor those about the source, or all if the solution cannot be learned.
+pub fn hand_over(
+    assignment: &Assignment,
+    broken: &[Broken],
+    is_learnable: bool,
+) -> Result<Assignment> {
     let mut manifest: DocumentMut = assignment.manifest_text()?.parse()?;
     for own in &assignment.manifest.requirements {
         if !broken.iter().any(|rule| rule.id == own.id) {
             continue;
         }
-        let check = if own.check == Check::Script { Check::Learned } else { Check::Manual };
+        let check =
+            if own.check == Check::Script && is_learnable { Check::Learned } else { Check::Manual };
         requirement_table(&mut manifest, &own.id)?["check"] = value(check.to_string());
         if check == Check::Learned {
             manifest["version"] = value(2);
@@ -205,7 +219,7 @@ fn stale_cases(old: &Assignment, new: &Assignment) -> Vec<String> {
     stale.collect()
 }
 
-/// Whether `old` had a built-in's snapshots, and that one's reference fails nothing by `new`.
+/// Whether `old` had a built-in's snapshots, and that one's reference still gets full marks by `new`.
 fn old_solution_passes(
     toolchains: &Toolchains,
     old: &Assignment,
@@ -217,7 +231,8 @@ fn old_solution_passes(
         return Ok(false);
     }
     let build = reference::build(toolchains, &origin)?;
-    Ok(!judge::judge(new, build, &Options::default(), toolchains.confinement())?.has_failure())
+    let report = judge::judge(new, build, &Options::default(), toolchains.confinement())?;
+    Ok(!report.has_failure() && report.requirements.iter().all(|it| it.status != Status::Review))
 }
 
 /// Who judges a rule now, and by what.
@@ -229,7 +244,8 @@ fn fate(requirement: &Requirement) -> String {
         Check::Random => {
             "Now judged by the range, odds and seeding of the solution's draws.".into()
         }
-        _ => "Now yours to score: no value or outcome of the solution stands for it.".into(),
+        _ => "Now yours to score: nothing that labcheck can learn of the solution stands for it."
+            .into(),
     }
 }
 

@@ -38,9 +38,7 @@ pub fn learn(
     bar.finish_and_clear();
     let learn::Learned { model, rubric, runs_made, never_printed } = learned?;
     // A built-in's rubric keeps its ids and points, so nothing is added to it.
-    if assignment.manifest.has(Check::Learned)
-        || assignment.manifest.requirements.iter().any(departure::is_built_in_rule)
-    {
+    if assignment.manifest.has(Check::Learned) || departure::has_built_in_script(assignment)? {
         let mut taught = assignment.clone();
         taught.model = Some(Model { facts: rubric.iter().filter_map(Fact::of).collect(), ..model });
         return Ok((taught, Lessons { runs_made, never_printed, remarks: Vec::new() }));

@@ -15,7 +15,7 @@ use super::{counted, departure, reference, samples};
 use crate::assignment::{Assignment, LEARNED, MADE_BY, MANIFEST, SNAPSHOTS, Snapshot};
 use crate::build::Toolchains;
 use crate::files;
-use crate::judge::{Report, Status};
+use crate::judge::{Report, Status, learn};
 use crate::text::{decode, visible};
 
 /// How the snapshots differ from what the reference prints now.
@@ -100,7 +100,9 @@ impl Drift {
                 return Ok((broken, graded?));
             }
             broken.extend(more);
-            *self = Self::find(toolchains, &departure::hand_over(assignment, &broken)?)?;
+            let is_learnable = learn::ensure_learnable(&self.fresh).is_ok();
+            *self =
+                Self::find(toolchains, &departure::hand_over(assignment, &broken, is_learnable)?)?;
         }
     }
 

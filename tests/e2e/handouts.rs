@@ -227,3 +227,12 @@ fn a_change_that_no_check_sees_is_warned_of() {
     let handout = Handout::new(MERCENARY, &[("To battle, for the empire!", "Onward!")]);
     assert_has(&handout.said, &["the old solution still fails nothing"]);
 }
+
+#[test]
+fn a_rule_about_a_table_that_is_too_long_to_learn_is_left_to_the_instructor() {
+    let handout = Handout::new("mastermind/samples/plain.cpp", &[("code[place] = 'c';", "")]);
+    assert_has(&handout.said, &["  wrong-spot: ", "Now yours to score"]);
+    let graded = handout.student(&[]);
+    assert_fails_only(&graded, &[]);
+    assert!(with_status(&graded, "manual").contains(&"wrong-spot"), "{graded:#}");
+}

@@ -60,7 +60,11 @@ fn a_compiler_message_that_is_not_ascii_is_shown_whole() {
     let source = sums::printing("größe + 合計");
     for format in ["text", "json", "html", "junit", "gradescope"] {
         let done = sums.check(&source, &["--format", format]).code(1);
-        assert_has(stdout(&done), &["a.cpp:8", "größe + 合計"]);
+        let shown = match format {
+            "html" => ["Line 8 of a.cpp", "<mark>g</mark>röße + 合計"],
+            _ => ["a.cpp:8", "größe + 合計"],
+        };
+        assert_has(stdout(&done), &shown);
     }
 }
 

@@ -221,7 +221,6 @@ fn a_project_is_shown_copied_and_exported() {
         home.run(command).success();
         assert_eq!(scores(&home.report(copy)), "22.5 37.5", "{command}");
     }
-    home.run("reference bundle.zip").success().stdout(contains("Sample run: shout/case-1"));
 }
 
 #[test]
@@ -275,6 +274,7 @@ fn a_project_of_ones_own_is_made_and_graded_as_the_manual_says() {
         "labcheck snapshot shapes --accept
          labcheck validate shapes --mutants 0
          labcheck export student shapes --out bundle
+         labcheck reference bundle | grep 'Sample run: square/case-1'
          if grep -r 7919 bundle; then exit 1; fi
          labcheck export gradescope shapes --out auto.zip --binary /bin/true
          python3 -m zipfile -e auto.zip auto

@@ -46,6 +46,11 @@ fn a_reference_that_falls_short_is_refused_and_nothing_is_written() {
     sums.write("sums/solution.cpp", wrong());
     sums.write("sums/rules.lua", "function judge_runs() lab.fail('total', 'No sum.') end");
     refusal(&["fails its own rubric", "total: It prints the total.", "No sum."]);
+    // An id that a built-in has too does not make the rule a built-in's.
+    let manifest = fs::read_to_string(sums.folder().join("assignment.toml")).unwrap();
+    sums.write("sums/assignment.toml", manifest.replace("\"total\"", "\"score\""));
+    sums.write("sums/rules.lua", "function judge_runs() lab.fail('score', 'No sum.') end");
+    refusal(&["fails its own rubric", "score: It prints the total."]);
 }
 
 #[test]

@@ -37,6 +37,8 @@ use crate::run::{Plan, Program};
 
 const MOST_TEMPLATES: usize = 300;
 const MOST_REQUIREMENTS: usize = 40;
+/// Half of what is read of a student's reply.
+const LONGEST_REPLY: usize = 2500;
 /// A coin falls the same way this often only if it is not tossed anew.
 const STARTS: u32 = 24;
 
@@ -49,6 +51,21 @@ pub struct Learned {
     pub never_printed: Vec<String>,
 }
 
+/// Refuses at once a solution that prints too much to be explored.
+pub fn ensure_learnable(assignment: &Assignment) -> Result<()> {
+    for case in assignment.whole_cases() {
+        let turns = &assignment.snapshots[&case.name].transcript.turns;
+        let lines = turns.iter().map(|turn| turn.output.lines().count()).max().unwrap_or(0);
+        ensure!(
+            lines <= LONGEST_REPLY,
+            "the solution prints too much to learn: {lines} lines at once in `{}`, and the limit is \
+             {LONGEST_REPLY}. Grade it with `--wording fixed`.",
+            case.name
+        );
+    }
+    Ok(())
+}
+
 /// `assignment` has fresh snapshots. `tick` is called after each run.
 pub fn learn(
     assignment: &Assignment,
@@ -56,6 +73,7 @@ pub fn learn(
     sources: &[Source],
     tick: &dyn Fn(),
 ) -> Result<Learned> {
+    ensure_learnable(assignment)?;
     let cases = &assignment.manifest.cases;
     let literals = Literals::of(sources, cases);
     let marker = Marker::new(&literals);
