@@ -136,6 +136,11 @@ fn label(text: &str) -> String {
     chars.into_iter().collect()
 }
 
+/// A pattern as people read it.
+pub fn with_blanks(pattern: &str) -> String {
+    pattern.replace(SLOT, "…").replace(JUDGED_SLOT, "___")
+}
+
 /// A pattern without its spacing, letter case and plurals.
 pub fn template(pattern: &str) -> String {
     let pattern = pattern.replace(JUDGED_SLOT, SLOT).to_lowercase();

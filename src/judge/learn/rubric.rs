@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::choices::{Choice, choices};
 use super::literals::Literals;
 use super::values::{Value, values};
-use crate::assignment::marked::{JUDGED_SLOT, Line, SLOT};
+use crate::assignment::marked::{JUDGED_SLOT, Line, SLOT, with_blanks};
 use crate::assignment::{Case, Chance, Check, Model, Requirement};
 use crate::judge::text::columns::heading_of;
 use crate::judge::text::words::words;
@@ -59,7 +59,7 @@ pub fn rubric(model: &Model, cases: &[Case], literals: &Literals) -> Vec<Require
 }
 
 fn quoted(pattern: &str) -> String {
-    format!("\"{}\"", clip(&pattern.replace(SLOT, "…").replace(JUDGED_SLOT, "___"), 70))
+    format!("\"{}\"", clip(&with_blanks(pattern), 70))
 }
 
 fn either(mut items: Vec<String>) -> String {

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::draws::DrawMap;
+use crate::judge::text::screen::plain;
 use crate::judge::text::words::words;
+use crate::run::Turn;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Habits {
@@ -84,6 +86,14 @@ pub fn prompt_key(text: &str, before: &str) -> String {
         .map(letters)
         .find(|key| !key.is_empty())
         .unwrap_or_else(|| ">".to_owned())
+}
+
+/// The key of each turn's prompt.
+pub fn prompt_keys<'a>(turns: impl IntoIterator<Item = &'a Turn>) -> impl Iterator<Item = String> {
+    turns.into_iter().scan(String::new(), |key, turn| {
+        *key = prompt_key(&plain(&turn.output), key);
+        Some(key.clone())
+    })
 }
 
 /// The answers that the end of `text` holds out: in brackets or quotes, beside a slash, or heading a line.

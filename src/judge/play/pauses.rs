@@ -3,20 +3,12 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::habits::prompt_key;
+use super::habits::prompt_keys;
 use super::lines::asks_for_a_value;
 use crate::judge::runs::Run;
-use crate::judge::text::screen::plain;
 use crate::run::{Ending, Turn};
 
 const MOST_PROMPTS: usize = 6;
-
-fn prompts(turns: &[Turn]) -> impl Iterator<Item = String> {
-    turns.iter().scan(String::new(), |key, turn| {
-        *key = prompt_key(&plain(&turn.output), key);
-        Some(key.clone())
-    })
-}
 
 /// Whether a prompt that reads like a question took more than Enter, from labcheck and not from the case.
 fn took_a_value(run: &Run) -> bool {
@@ -42,10 +34,10 @@ pub fn find(
     if !matches!(run.ending, Ending::Waiting | Ending::Crashed(_)) {
         return Ok(None);
     }
-    let known = prompts(&model[..model.len().saturating_sub(1)]).collect_vec();
+    let known = prompt_keys(&model[..model.len().saturating_sub(1)]).collect_vec();
     let own = |run: &Run| {
         let reads = run.turns.len() - usize::from(run.ending != Ending::Waiting);
-        let own = prompts(&run.turns[..reads]).filter(|key| !known.contains(key));
+        let own = prompt_keys(&run.turns[..reads]).filter(|key| !known.contains(key));
         own.unique().take(MOST_PROMPTS).collect_vec()
     };
     for first in own(run) {

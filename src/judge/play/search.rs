@@ -4,7 +4,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::habits::{Habits, Spelling, offered, prompt_key};
+use super::habits::{Habits, Spelling, offered, prompt_keys};
 use super::player::Player;
 use super::side_prompt::side_prompt;
 use crate::assignment::{Chance, Example};
@@ -158,13 +158,8 @@ fn dialogues(habits: &Habits, readings: &[Reading<'_>], now: Fit) -> Vec<Habits>
             .turns
             .iter()
             .take(reading.run.typed_in.last().map_or(usize::MAX, |last| last + 2));
-        asked.filter(|turn| turn.typed.is_some() || reading.flow == Flow::EndedEarly).scan(
-            String::new(),
-            |key, turn| {
-                *key = prompt_key(&turn.output, key);
-                Some((key.clone(), &turn.output))
-            },
-        )
+        let asked = asked.filter(|turn| turn.typed.is_some() || reading.flow == Flow::EndedEarly);
+        prompt_keys(asked.clone()).zip(asked.map(|turn| &turn.output))
     });
     for (key, text) in prompts
         .unique_by(|(key, _)| key.clone())

@@ -13,7 +13,7 @@ pub use compare::Precision;
 pub use numbers::Numbers;
 
 use super::slip::{Judged, quoted};
-use crate::assignment::marked::{JUDGED_SLOT, Kind, SLOT, Slot};
+use crate::assignment::marked::{Kind, Slot, with_blanks};
 use crate::assignment::{Model, Tolerance};
 use crate::judge::read::{Reading, Said, filled};
 use crate::judge::text::columns::heading_of;
@@ -80,12 +80,7 @@ impl Value {
 
     /// How a message names it.
     fn name(&self) -> String {
-        quoted(
-            &self
-                .heading
-                .clone()
-                .unwrap_or_else(|| self.pattern.replace(SLOT, "…").replace(JUDGED_SLOT, "___")),
-        )
+        quoted(&self.heading.clone().unwrap_or_else(|| with_blanks(&self.pattern)))
     }
 
     fn sightings<'r, T>(
